@@ -1,0 +1,30 @@
+"""Keywords to add, rivals to target and negatives to block, from the files an advertiser already has."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cobid.core.errors import CobidError
+    from cobid.export import write_upload
+    from cobid.index import Index, build, load
+    from cobid.reports import inspect
+    from cobid.topics import fit_lda
+
+__all__ = ["CobidError", "Index", "build", "fit_lda", "inspect", "load", "write_upload"]
+
+# Imported on first use, so that `cobid --help` does not wait for Polars and Numba.
+_HOMES = {
+    "CobidError": "core.errors",
+    "Index": "index",
+    "build": "index",
+    "fit_lda": "topics",
+    "inspect": "reports",
+    "load": "index",
+    "write_upload": "export",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cobid' has no attribute {name!r}")
+    return getattr(import_module(f"cobid.{_HOMES[name]}"), name)

@@ -1,0 +1,3 @@
+from cobid.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Merged tables as ad groups, co-bid sets and a query log."""

@@ -1,0 +1,65 @@
+"""Array types and the row-compressed matrix that kernels take."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cobid.core.parts import Part
+
+Array = NDArray[Any]
+
+
+def offsets(sizes: Array) -> Array:
+    """Where each of several runs starts, and where the last one ends."""
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def ranges(starts: Array, sizes: Array) -> Array:
+    """`range(start, start + size)` for each pair, end to end."""
+    ends = np.cumsum(sizes, dtype=np.int64)
+    positions: Array = np.repeat(starts - ends + sizes, sizes) + np.arange(ends[-1] if len(ends) else 0)
+    return positions
+
+
+@dataclass(frozen=True)
+class Lists(Part):
+    """Rows of int32 ids: row i is `items[starts[i]:starts[i + 1]]`."""
+
+    starts: Array
+    items: Array
+
+    @classmethod
+    def from_pairs(cls, rows: Array, items: Array, height: int) -> "Lists":
+        """Each row's distinct items, ascending."""
+        pairs = rows.astype(np.int64) << 32 | items.astype(np.int64)
+        pairs.sort()
+        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+        return cls(offsets(np.bincount(pairs >> 32, minlength=height)), pairs.astype(np.int32))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, row: int) -> Array:
+        return self.items[self.starts[row] : self.starts[row + 1]]
+
+    def sizes(self) -> Array:
+        return np.diff(self.starts)
+
+    def rows(self) -> Array:
+        """The row of each item."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.sizes())
+
+    def take(self, rows: Array) -> "Lists":
+        sizes = self.starts[rows + 1] - self.starts[rows]
+        return Lists(offsets(sizes), self.items[ranges(self.starts[rows], sizes)])
+
+    def keep(self, wanted: Array) -> "Lists":
+        """Only the items where `wanted` is true."""
+        return Lists(offsets(wanted)[self.starts], self.items[wanted])
+
+    def transposed(self, width: int) -> "Lists":
+        return Lists.from_pairs(self.items, self.rows(), width)

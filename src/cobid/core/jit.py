@@ -1,0 +1,42 @@
+"""How kernels are compiled: on first use, cached on disk, and without the GIL."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from cobid.core.progress import note
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile a hot loop. Kernels that call each other must share a file, or the cache goes stale."""
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def fast_kernel(function: F) -> F:
+    """A kernel whose sums may be reordered, so that its loops vectorise."""
+    flags = {"reassoc", "contract", "arcp", "nsz"}
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(function))
+
+
+def inline(function: F) -> F:
+    """A small helper for the kernels of its own file."""
+    return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+
+
+class _CompileNote(event.Listener):  # type: ignore[misc]
+    said = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("cobid."):
+            self.said = True
+            note("Compiling kernels for this machine. This happens once.")
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNote())

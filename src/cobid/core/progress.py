@@ -1,0 +1,49 @@
+"""Notes and progress, sent to whichever interface is listening."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+Advance = Callable[[float], None]
+
+
+class Listener:
+    """Logs notes and ignores progress. The command line and the web page override both."""
+
+    def note(self, message: str) -> None:
+        logging.getLogger("cobid").warning(message)
+
+    @contextmanager
+    def task(self, description: str, total: float | None) -> Iterator[Advance]:
+        yield lambda _amount: None
+
+
+class Silent(Listener):
+    def note(self, message: str) -> None:
+        pass
+
+
+_DEFAULT = Listener()
+_listener: ContextVar[Listener] = ContextVar("listener", default=_DEFAULT)
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def note(message: str) -> None:
+    """Tell the user something about the result: why it is empty, what was left out."""
+    _listener.get().note(message)
+
+
+@contextmanager
+def task(description: str, total: float | None = None) -> Iterator[Advance]:
+    """Mark a long step. Call the yielded function with each amount of `total` done."""
+    with _listener.get().task(description, total) as advance:
+        yield advance

@@ -1,0 +1,36 @@
+"""The words of a phrase."""
+
+import re
+
+import polars as pl
+
+from cobid.text.normalise import fold
+from cobid.text.series import apply_where
+
+# Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces.
+_UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff"
+# Python's \w leaves out combining marks, which are the vowels of many scripts.
+_MARKS = "\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_TOKEN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_MARKS}]|(?<=\d)[./](?=\d))+)")
+_APOSTROPHE = re.compile(r"(?<=[^\W\d])['’](?=s\b|t\b)")
+UNSPACED = re.compile(f"[{_UNSPACED}]")
+
+
+def words(text: str) -> list[str]:
+    """The folded words of a normalised phrase. `men's` is `mens`, and `3.5` and `1/2` stay whole.
+
+    A run in a script without spaces gives its overlapping pairs of characters, so that it matches by its parts.
+    """
+    found: list[str] = []
+    for run, word in _TOKEN.findall(_APOSTROPHE.sub("", fold(text))):
+        if word:
+            found.append(word)
+        else:
+            found.extend(run[i : i + 2] for i in range(max(len(run) - 1, 1)))
+    return found
+
+
+def words_all(texts: pl.Series) -> pl.Series:
+    """A list of words for each normalised phrase."""
+    spaced = apply_where(texts, "[^a-z0-9 ]", lambda text: " ".join(words(text)))
+    return spaced.str.split(" ").list.filter(pl.element() != "")
