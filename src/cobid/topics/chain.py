@@ -1,0 +1,94 @@
+"""The Markov chain's state, and the schedule by which threads share it.
+
+Documents and words are each cut into P partitions, so tokens fall into P × P blocks. A round samples P blocks that
+share no document and no word. Only the topic totals are common: each block works on a copy, merged after the round.
+"""
+
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+from cobid.core.arrays import Array, offsets
+from cobid.core.threads import thread_map
+from cobid.topics import samplers
+
+
+class Chain:
+    """A topic for every token, and the counts that follow from them."""
+
+    def __init__(
+        self,
+        counts: "sparse.csr_array[np.int64]",
+        topics: int,
+        alpha: float,
+        beta: float,
+        seed: int,
+        partitions: int,
+        alias: bool,
+    ) -> None:
+        self._random = np.random.default_rng(seed)
+        self._partitions, self._alias = partitions, alias
+        height, width = counts.shape
+        self._priors = float(alpha), float(beta), float(beta) * width
+        lengths, frequencies = counts.sum(axis=1), counts.sum(axis=0)
+
+        # Gibbs goes document by document, and the alias sampler word by word.
+        cells = (counts.tocsc() if alias else counts).tocoo()
+        blocks = _deal(lengths, partitions)[cells.row] * partitions + _deal(frequencies, partitions)[cells.col]
+        order = np.argsort(blocks, kind="stable")
+        self._blocks = offsets(np.bincount(blocks, cells.data, partitions**2).astype(np.int64))
+        self.docs = np.repeat(cells.row[order].astype(np.uint32), cells.data[order])
+        self.words = np.repeat(cells.col[order].astype(np.uint32), cells.data[order])
+        self.assigned = self._random.integers(topics, size=len(self.docs), dtype=np.uint16)
+
+        self.doc_topic = np.zeros((height, topics), np.int32)
+        self._totals = np.zeros(topics, np.int32)
+        # A word is in few topics, so each keeps a list of (topic, count), with room for as many as it could have.
+        room = offsets(np.minimum(frequencies, topics))
+        self._spans = np.column_stack([room[:-1], room[:-1]]).astype(np.uint32)
+        self._held = np.zeros((room[-1], 2), np.uint32)
+        self._count(width)
+        if alias:
+            self._by_doc = offsets(lengths), np.argsort(self.docs, kind="stable").astype(np.uint32)
+
+    def sweep(self) -> None:
+        """Sample every token once."""
+        parts = self._partitions
+        for shift, seeds in enumerate(self._random.integers(2**63, size=(parts, parts))):
+            copies = list(thread_map(partial(self._sample, shift, seeds), range(parts)))
+            self._totals += sum(copy - self._totals for copy in copies)
+
+    def topic_word(self) -> Array:
+        counts = np.zeros((len(self._totals), len(self._spans)), np.int32)
+        np.add.at(counts, (self.assigned, self.words), np.int32(1))
+        return counts
+
+    def _sample(self, shift: int, seeds: Array, part: int) -> Array:
+        block = part * self._partitions + (part + shift) % self._partitions
+        totals = self._totals.copy()
+        tokens = self._blocks[block], self._blocks[block + 1], self.docs, self.words, self.assigned
+        state = *tokens, self.doc_topic, self._spans, self._held, totals, *self._priors, seeds[part]
+        if self._alias:
+            samplers.alias(*state, *self._by_doc)
+        else:
+            samplers.gibbs(*state)
+        return totals
+
+    def _count(self, width: int) -> None:
+        topics = len(self._totals)
+        np.add.at(self.doc_topic.ravel(), self.docs.astype(np.int64) * topics + self.assigned, np.int32(1))
+        self._totals[:] = np.bincount(self.assigned, minlength=topics)
+        pairs, tokens = np.unique(self.words.astype(np.int64) * topics + self.assigned, return_counts=True)
+        words = pairs // topics
+        sizes = np.bincount(words, minlength=width)
+        slots = (self._spans[:, 0] - offsets(sizes)[:-1])[words] + np.arange(len(pairs))
+        self._held[slots] = np.column_stack([pairs % topics, tokens])
+        self._spans[:, 1] += sizes.astype(np.uint32)
+
+
+def _deal(tokens: Array, partitions: int) -> Array:
+    """A partition for each document or word. Short runs are dealt in turn, so sorted input is shared out evenly."""
+    runs = (np.cumsum(tokens) - tokens) * (32 * partitions) // tokens.sum()
+    dealt: Array = (runs % partitions).astype(np.int16)
+    return dealt

@@ -1,0 +1,214 @@
+"""The two samplers. Each redraws the topics of one block of tokens, from
+
+    p(k) ∝ (n_dk + α) · (n_wk + β) / (n_k + Vβ),
+
+where the counts leave out the token itself. Word w's counts are the (topic, count) rows
+`held[spans[w, 0]:spans[w, 1]]`. Indices are unsigned, which spares Numba's test for a negative index.
+"""
+
+import numpy as np
+
+from cobid.core.arrays import Array
+from cobid.core.jit import fast_kernel, inline
+
+
+@inline
+def _uniform(counter: int) -> float:
+    """The `counter`th number of SplitMix64, in [0, 1)."""
+    bits = np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return float(np.int64(bits >> np.uint64(11))) * 2.0**-53
+
+
+@fast_kernel
+def gibbs(
+    first: int, last: int, docs: Array, words: Array, assigned: Array,
+    doc_topic: Array, spans: Array, held: Array, totals: Array,
+    alpha: float, beta: float, mass: float, seed: int,
+) -> None:  # fmt: skip
+    """Collapsed Gibbs. With c_k = (n_dk + α) / (n_k + Vβ), p(k) splits into a sparse n_wk·c_k and a small β·c_k."""
+    topics = len(totals)
+    inverse, pull = np.empty(topics), np.empty(topics)
+    for k in range(topics):
+        inverse[k] = 1.0 / (totals[k] + mass)
+    one = np.uint64(1)
+    doc, pulls = np.uint32(0xFFFFFFFF), 0.0
+    for token in range(np.uint64(first), np.uint64(last)):
+        if docs[token] != doc:
+            doc, pulls = docs[token], 0.0
+            for k in range(topics):
+                pull[k] = (doc_topic[doc, k] + alpha) * inverse[k]
+                pulls += pull[k]
+        word, old = words[token], assigned[token]
+        start, stop = np.uint64(spans[word, 0]), np.uint64(spans[word, 1])
+        before = pull[old]
+        inverse_without = 1.0 / (totals[old] - 1 + mass)
+        without = (doc_topic[doc, old] - 1 + alpha) * inverse_without
+        pull[old] = 0.0
+        others, own = 0.0, start
+        slot = start
+        while slot < stop:
+            others += held[slot, 1] * pull[held[slot, 0]]
+            own = slot if held[slot, 0] == old else own
+            slot += one
+        stay = (held[own, 1] - 1.0 + beta) * without
+        draw = _uniform(seed + np.int64(token)) * (stay + others + beta * (pulls - before)) - stay
+        if draw < 0.0:
+            pull[old] = before
+            continue
+
+        slot = start
+        if draw < others:
+            while slot + one < stop:
+                draw -= held[slot, 1] * pull[held[slot, 0]]
+                if draw < 0.0:
+                    break
+                slot += one
+            new = np.uint64(held[slot, 0])
+        else:
+            draw = (draw - others) / beta
+            new = np.uint64(0)
+            while new + np.uint64(16) < np.uint64(topics):
+                chunk = 0.0
+                for k in range(16):
+                    chunk += pull[new + np.uint64(k)]
+                if draw < chunk:
+                    break
+                draw -= chunk
+                new += np.uint64(16)
+            while new + one < np.uint64(topics):
+                draw -= pull[new]
+                if draw < 0.0:
+                    break
+                new += one
+            while slot < stop and held[slot, 0] != new:
+                slot += one
+        if new == old:  # only by rounding
+            pull[old] = before
+            continue
+
+        assigned[token] = new
+        doc_topic[doc, old] -= 1
+        doc_topic[doc, new] += 1
+        totals[old] -= 1
+        totals[new] += 1
+        inverse[old], inverse[new] = inverse_without, 1.0 / (totals[new] + mass)
+        after = (doc_topic[doc, new] + alpha) * inverse[new]
+        pulls += without - before + after - pull[new]
+        pull[old], pull[new] = without, after
+
+        held[own, 1] -= 1
+        if slot < stop:
+            held[slot, 1] += 1
+            if held[own, 1] == 0:
+                held[own, 0], held[own, 1] = held[stop - one, 0], held[stop - one, 1]
+                spans[word, 1] = stop - one
+        elif held[own, 1] == 0:
+            held[own, 0], held[own, 1] = new, 1
+        else:
+            held[stop, 0], held[stop, 1] = new, 1
+            spans[word, 1] = stop + one
+
+
+@inline
+def _build_table(size: int, keep: Array, other: Array, queue: Array) -> None:
+    """Vose's method. `keep` comes in as weights with a mean of 1, and leaves as each column's chance of itself."""
+    small, large = 0, size
+    for column in range(size):
+        other[column] = column
+        if keep[column] < 1.0:
+            queue[small] = column
+            small += 1
+        else:
+            large -= 1
+            queue[large] = column
+    while small > 0 and large < size:
+        short, tall = queue[small - 1], queue[large]
+        other[short] = tall
+        keep[tall] -= 1.0 - keep[short]
+        if keep[tall] < 1.0:
+            queue[small - 1] = tall
+            large += 1
+        else:
+            small -= 1
+
+
+@fast_kernel
+def alias(
+    first: int, last: int, docs: Array, words: Array, assigned: Array,
+    doc_topic: Array, spans: Array, held: Array, totals: Array,
+    alpha: float, beta: float, mass: float, seed: int, doc_starts: Array, by_doc: Array,
+) -> None:  # fmt: skip
+    """Metropolis-Hastings with a word proposal from an alias table, then a document proposal, for each token.
+
+    A table that counted the tokens it serves would depend on their past, and bias the chain. So a word's tokens are
+    sampled in two halves, each from a table of all the word's tokens outside that half.
+    """
+    topics = len(totals)
+    count, frozen = np.zeros(topics, np.int32), np.zeros(topics, np.int32)
+    keep, other, queue = np.empty(topics), np.empty(topics, np.int32), np.empty(topics, np.int32)
+    listed = np.empty(topics, np.int32)
+    while first < last:
+        word, end = words[first], first + 1
+        while end < last and words[end] == word:
+            end += 1
+        start = np.int64(spans[word, 0])
+        for half in range(first, min(first + 2, end)):
+            size, outside = np.int64(spans[word, 1]) - start, 0
+            for column in range(size):
+                k = held[start + column, 0]
+                listed[column], count[k], frozen[k] = k, held[start + column, 1], held[start + column, 1]
+                outside += count[k]
+            for token in range(half, end, 2):
+                frozen[assigned[token]] -= 1
+                outside -= 1
+            for column in range(size):
+                keep[column] = frozen[listed[column]] * (size / max(outside, 1))
+            _build_table(size, keep, other, queue)
+
+            for token in range(half, end, 2):
+                doc, now = docs[token], assigned[token]
+                doc_topic[doc, now] -= 1
+                count[now] -= 1
+                totals[now] -= 1
+                counter = seed + 4 * token
+
+                draw = _uniform(counter) * (outside + topics * beta)
+                if draw < outside:
+                    draw *= size / outside
+                    column = min(int(draw), size - 1)
+                    new = np.uint16(listed[column if draw - column < keep[column] else other[column]])
+                else:
+                    new = np.uint16(min(int((draw - outside) / beta), topics - 1))
+                gain = (doc_topic[doc, new] + alpha) * (count[new] + beta) * (totals[now] + mass) * (frozen[now] + beta)
+                loss = (doc_topic[doc, now] + alpha) * (count[now] + beta) * (totals[new] + mass) * (frozen[new] + beta)
+                now = new if _uniform(counter + 1) * loss < gain else now
+
+                # The topic of another of the document's tokens, or any topic: q(k) ∝ n_dk + α, which cancels.
+                fellows = doc_starts[doc + 1] - doc_starts[doc] - 1
+                draw = _uniform(counter + 2) * (fellows + topics * alpha)
+                if draw < fellows:
+                    fellow = by_doc[doc_starts[doc] + int(draw)]
+                    new = assigned[by_doc[doc_starts[doc] + fellows] if fellow == token else fellow]
+                else:
+                    new = np.uint16(min(int((draw - fellows) / alpha), topics - 1))
+                gain = (count[new] + beta) * (totals[now] + mass)
+                loss = (count[now] + beta) * (totals[new] + mass)
+                now = new if _uniform(counter + 3) * loss < gain else now
+
+                assigned[token] = now
+                doc_topic[doc, now] += 1
+                count[now] += 1
+                totals[now] += 1
+
+            # Write the word's list back. Its topics are among the old ones and those just drawn.
+            stop = start
+            for column in range(size + (end - half + 1) // 2):
+                k = listed[column] if column < size else assigned[half + 2 * (column - size)]
+                if count[k]:
+                    held[stop, 0], held[stop, 1] = k, count[k]
+                    stop += 1
+                count[k] = frozen[k] = 0
+            spans[word, 1] = stop
+        first = end
