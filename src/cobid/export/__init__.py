@@ -1,0 +1,1 @@
+"""Result tables, edited or not, as files that an ad platform takes."""

@@ -1,0 +1,111 @@
+"""Which texts a negative blocks, under each platform's own rules."""
+
+import numpy as np
+import polars as pl
+
+from cobid.core.arrays import Lists, ranges
+from cobid.platforms.limits import rules_of
+from cobid.text import fold_all
+from cobid.text.tokenise import UNSPACED
+
+_PAIRS = {"negative_row": pl.UInt32, "text_row": pl.UInt32}
+_PAIRS_AT_ONCE = 4_000_000
+# A singular and its plural get one spelling, which need not be a word: battery and batteries are "batteri".
+_PLURALS = (
+    (r"([a-z]{2})(?:ies|ie|y)( |$)", "${1}i${2}"),
+    (r"(ss|[a-z][xzo]|ch|sh)es?( |$)", "${1}${2}"),
+    (r"([a-z][a-rt-z])s( |$)", "${1}${2}"),
+)
+
+
+def match_texts(texts: pl.Series, platform: str | None) -> pl.Series:
+    """Normalised texts as the platform compares them with a negative: its words, with single spaces between.
+
+    In a script without spaces each character is a word, so that a phrase is found however it is spaced.
+    """
+    rules = rules_of(platform)
+    texts = texts.cast(pl.String)
+    rows = texts.str.contains("[^a-z0-9 ]").arg_true()
+    if len(rows):
+        odd = fold_all(texts.gather(rows)).str.replace_all("’", "'")
+        if "'" not in rules.symbols:
+            odd = odd.str.replace_all("'", "")
+        letter = rf"[[\p{{L}}\p{{M}}\p{{N}}{rules.symbols}]--{UNSPACED.pattern}]"
+        word = rf"{UNSPACED.pattern}|(?:[0-9]+(?:[./][0-9]+)+|{letter})+"
+        texts = texts.clone().scatter(rows, odd.str.extract_all(word).list.join(" "))
+    if rules.blocks_plurals:
+        for ending, replacement in _PLURALS:
+            texts = texts.str.replace_all(ending, replacement)
+    return texts
+
+
+def blocked(negatives: pl.DataFrame, texts: pl.Series, platform: str | None) -> pl.DataFrame:
+    """`negative_row, text_row` of each pair in which the negative (`negative, match_type`) blocks the text.
+
+    Both are normalised. A match type that is unknown, or that the platform lacks, counts as its loosest.
+    """
+    if negatives.is_empty() or texts.is_empty():
+        return pl.DataFrame(schema=_PAIRS)
+    rules = rules_of(platform)
+    kind = pl.col("match_type").cast(pl.String)
+    loosest = pl.lit(rules.negative_match_types[-1])
+    keyed = negatives.select(
+        key=match_texts(negatives["negative"], platform),
+        match_type=pl.when(kind.is_in(rules.negative_match_types)).then(kind).otherwise(loosest),
+    )
+    return matches(keyed, match_texts(texts, platform), rules.words_checked)
+
+
+def matches(negatives: pl.DataFrame, keys: pl.Series, words_checked: int | None = None) -> pl.DataFrame:
+    """As `blocked`, for negatives (`key, match_type`) and texts that are already words with single spaces between."""
+    kind = pl.col("match_type")
+    negatives = (
+        negatives.with_row_index("negative_row")
+        .filter(pl.col("key") != "")
+        .with_columns(pl.when(pl.col("key").str.contains(" ")).then(kind).otherwise(kind.replace("broad", "phrase")))
+    )
+    found = [pl.DataFrame(schema=_PAIRS)]
+    for (match_type,), chosen in negatives.group_by("match_type"):
+        texts = keys
+        if words_checked and match_type != "exact":
+            long = (keys.str.count_matches(" ", literal=True) >= words_checked).arg_true()
+            texts = keys.clone().scatter(long, keys.gather(long).str.split(" ").list.head(words_checked).list.join(" "))
+        find = {"exact": _whole, "phrase": _in_order, "broad": _in_any_order}[match_type]
+        pairs = find(chosen["key"].unique(), texts.alias("key").to_frame().with_row_index("text_row").drop_nulls())
+        found.append(pairs.join(chosen, on="key").select(list(_PAIRS)))
+    return pl.concat(found).sort(list(_PAIRS))
+
+
+def _whole(negatives: pl.Series, texts: pl.DataFrame) -> pl.DataFrame:
+    return texts.join(negatives.to_frame(), on="key", how="semi")
+
+
+def _in_order(negatives: pl.Series, texts: pl.DataFrame) -> pl.DataFrame:
+    # One Aho-Corasick pass finds every phrase, in time that does not grow with their number.
+    hits = (" " + texts["key"] + " ").str.extract_many((" " + negatives + " ").to_list(), overlapping=True)
+    pairs = texts.with_columns(key=hits).filter(pl.col("key").list.len() > 0).explode("key")
+    return pairs.with_columns(pl.col("key").str.strip_chars(" ")).unique()
+
+
+def _in_any_order(negatives: pl.Series, texts: pl.DataFrame) -> pl.DataFrame:
+    """Start from the texts with a negative's rarest word, and keep those that have each of its other words."""
+    wanted = negatives.str.split(" ").alias("word").to_frame().with_row_index("negative").explode("word").unique()
+    vocabulary = wanted.select("word").unique().with_row_index("id")
+    present = texts.select("text_row", word=pl.col("key").str.split(" ")).explode("word").join(vocabulary, on="word")
+    postings = Lists.from_pairs(present["id"].to_numpy(), present["text_row"].to_numpy(), vocabulary.height)
+    sizes = postings.sizes()
+    known = postings.rows().astype(np.int64) << 32 | postings.items
+    wanted = wanted.join(vocabulary.with_columns(size=sizes), on="word").sort("negative", "size", "id")
+    ids, lengths = wanted["id"].to_numpy().astype(np.int64), np.bincount(wanted["negative"].to_numpy())
+    firsts = np.cumsum(lengths) - lengths
+    tries = sizes[ids[firsts]]
+    found = []
+    for batch in np.split(np.arange(len(firsts)), np.flatnonzero(np.diff(np.cumsum(tries) // _PAIRS_AT_ONCE)) + 1):
+        owners = np.repeat(batch, tries[batch])
+        rows = postings.items[ranges(postings.starts[ids[firsts[batch]]], tries[batch])]
+        for place in range(1, lengths[batch].max()):
+            pairs = ids[firsts[owners] + np.minimum(place, lengths[owners] - 1)] << 32 | rows
+            kept = known[np.minimum(np.searchsorted(known, pairs), len(known) - 1)] == pairs
+            owners, rows = owners[kept], rows[kept]
+        found.append(pl.DataFrame({"text_row": rows.astype(np.uint32), "key": negatives.gather(owners)}))
+    return pl.concat(found)

@@ -1,0 +1,77 @@
+"""Phrases that hold a person's e-mail address, or a phone, card or account number.
+
+Logs often turn punctuation into spaces, so a number is judged by the sizes of its groups of digits. Model and part
+numbers, sizes, years and zip codes have other shapes. Where the shapes coincide, privacy wins.
+"""
+
+import re
+
+import polars as pl
+
+_EMAIL = (
+    r"[\w.+-]@[\w-]*\p{L}{2}|\w ?@ ?[\w-]+ ?\. ?\p{L}{2}|\w at [\w-]+ dot (?:com|net|org)\b"
+    r"|\w (?:at )?(?:gmail|hotmail|icloud|yahoo|aol|outlook)(?:\.| | dot )com\b"
+)
+_WEBSITE = r"^(?:www|mail|my|https?)[ .](?:www )?\w+[ .]com\b[^@]*$"
+_MANY_DIGITS = r"[0-9](?:[ ()./-]{0,3}[0-9]){6}"
+_NUMBER = re.compile(r"(?<![a-z0-9])\+?[0-9]+(?:[ ()./-]{1,3}[0-9]+)*(?![a-z0-9])")
+_CUE_WORDS = "call|called|calling|tel|telephone|telefon|teléfono|fax|whatsapp|ssn|passport|iban|acct|account"
+_CUE = re.compile(
+    rf"\b(?:{_CUE_WORDS}|social security|phone number|card number|(?:phone|cell|mobile)(?=\W*\d{{3}}\W))\b"
+)
+_GLUED = re.compile(rf"\b({_CUE_WORDS}|phone)(?=\d)|(?<=\d{{4}})(?=(?:x|ext)\d)")
+_PRODUCT = re.compile(r"\b(?:parts?|model|sku|oem|isbn|upc|ean|mpn|item|p/?n|replacement)\b")
+_IBAN = re.compile(r"\b[a-z]{2}\d{2} ?(?:[a-z]{4}|\d{4})(?: ?\d{4}){2,}")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_SHAPES = re.compile(
+    r"(?<!\d)(?:"
+    r"1?\d{3} \d{3} \d{4}|1?[2-9]\d\d [2-9]\d{6}|[2-9]\d\d[2-9]\d\d (?!19|20)\d{4}"  # North American phone
+    r"|\d{3} \d\d (?!19[5-9]\d|20[0-3]\d)\d{4}|(?<=^)\d{3} \d{3} \d{3} \d\d$"  # US and Brazilian tax numbers
+    r"|0[1-9](?: \d\d){4}|3\d{3} \d{6} \d{4,5}"  # French phone; American Express and Diners
+    r")(?!\d)"
+)
+_COUNTRY = re.compile(r"(?:00)?(?:7|2[07]|3[0-469]|35\d|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-2]|97\d) ")
+
+
+def is_personal(texts: pl.Series) -> pl.Series:
+    """Whether each normalised text has an e-mail address, or a phone, card or similar number."""
+    found = (texts.str.contains(_EMAIL) & ~texts.str.contains(_WEBSITE)).fill_null(False)
+    rows = texts.str.contains(_MANY_DIGITS).arg_true()
+    numbered = pl.Series([_has_personal_number(text) for text in texts.gather(rows)], dtype=pl.Boolean)
+    return found.scatter(rows.filter(numbered), True)
+
+
+def _has_personal_number(text: str) -> bool:
+    if _IBAN.search(text):
+        return True
+    text = _GLUED.sub(r"\1 ", text)
+    cued, product = bool(_CUE.search(text)), bool(_PRODUCT.search(text))
+    return any(_is_personal_number(number, cued, product) for number in _NUMBER.findall(text))
+
+
+def _is_personal_number(number: str, cued: bool, product: bool) -> bool:
+    groups = re.findall(r"\d+", number)
+    spaced, digits = " ".join(groups), sum(map(len, groups))
+    years = sum(bool(_YEAR.fullmatch(group)) for group in groups)
+    if digits - 4 * years < 3 or digits < 7:
+        return False
+    if cued or number.startswith("+"):
+        return True
+    if max(map(len, groups)) >= 14 or (years < 3 and re.search(r"(?<!\d)[2-6]\d{3}(?: \d{4}){3}(?!\d)", spaced)):
+        return True
+    if _SHAPES.search(spaced):
+        return True
+    if product:
+        return False
+    if any(_is_unbroken_phone(group) for group in groups):
+        return True
+    if len(groups) == 1 or len(groups[-1]) < 3:
+        return False
+    national = spaced.startswith("0") and 10 <= digits <= 12 and [len(group) for group in groups] != [5, 5]
+    return national or (bool(_COUNTRY.match(spaced)) and 11 <= digits <= 15 and not years)
+
+
+def _is_unbroken_phone(digits: str) -> bool:
+    if len(digits) in (12, 13):  # a barcode, if its check digit is right
+        return sum(int(digit) * (3 if i % 2 else 1) for i, digit in enumerate(reversed(digits))) % 10 != 0
+    return len(digits) == 11 or (len(digits) == 10 and digits[0] != "1")
