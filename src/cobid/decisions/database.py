@@ -39,8 +39,13 @@ class Decisions:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def of_kind(self, kind: Kind) -> dict[str, Decision]:
-        rows = self._select(f"SELECT id, {_FIELDS} FROM decisions WHERE kind = ? ORDER BY rowid", kind)
+    def of_kind(self, kind: Kind, ids: Iterable[str] | None = None) -> dict[str, Decision]:
+        """Decisions by id: all of them, or those among `ids`."""
+        query, values = f"SELECT id, {_FIELDS} FROM decisions WHERE kind = ?", [str(kind)]
+        if ids is not None:
+            query += " AND id IN (SELECT value FROM json_each(?))"
+            values.append(json.dumps(list(ids)))
+        rows = self._select(query, *values)
         return {key: Decision(kind, json.loads(row), *rest) for key, row, *rest in rows}
 
     def rejected(self) -> pl.DataFrame:
@@ -77,12 +82,12 @@ class Decisions:
             database.executemany(f"REPLACE INTO decisions (id, kind, {_FIELDS}) VALUES ({', '.join('?' * 9)})", rows)
             database.execute("COMMIT")
 
-    def _select(self, query: str, value: str) -> list[tuple[Any, ...]]:
+    def _select(self, query: str, *values: str) -> list[tuple[Any, ...]]:
         if not self.path.exists():
             return []
         with self._connect() as database:
             database.execute("BEGIN")
-            return [] if self._is_blank(database) else database.execute(query, (value,)).fetchall()
+            return [] if self._is_blank(database) else database.execute(query, values).fetchall()
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
