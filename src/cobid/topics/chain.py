@@ -30,8 +30,11 @@ class Chain:
         self._random = np.random.default_rng(seed)
         self._partitions, self._alias = partitions, alias
         height, width = counts.shape
-        self._priors = float(alpha), float(beta), float(beta) * width
         lengths, frequencies = counts.sum(axis=1), counts.sum(axis=0)
+        # Priors near the mean count of a cell let whole words and documents change topic, which small ones do not.
+        per_topic = lengths.sum() / topics
+        self._priors = np.array([alpha, beta], float)
+        self._hot_priors = np.maximum(self._priors, np.minimum([per_topic / height, 0.35 * per_topic / width], [1, 0.3]))
 
         # Gibbs goes document by document, and the alias sampler word by word.
         cells = (counts.tocsc() if alias else counts).tocoo()
@@ -52,11 +55,12 @@ class Chain:
         if alias:
             self._by_doc = offsets(lengths), np.argsort(self.docs, kind="stable").astype(np.uint32)
 
-    def sweep(self) -> None:
-        """Sample every token once."""
-        parts = self._partitions
+    def sweep(self, heat: float = 0.0) -> None:
+        """Sample every token once. `heat`, from 0 to 1, raises the priors for burn-in; at 0 they are the model's."""
+        alpha, beta = self._priors * (self._hot_priors / self._priors) ** heat
+        priors, parts = (alpha, beta, beta * len(self._spans)), self._partitions
         for shift, seeds in enumerate(self._random.integers(2**63, size=(parts, parts))):
-            copies = list(thread_map(partial(self._sample, shift, seeds), range(parts)))
+            copies = list(thread_map(partial(self._sample, priors, shift, seeds), range(parts)))
             self._totals += sum(copy - self._totals for copy in copies)
 
     def topic_word(self) -> Array:
@@ -64,11 +68,11 @@ class Chain:
         np.add.at(counts, (self.assigned, self.words), np.int32(1))
         return counts
 
-    def _sample(self, shift: int, seeds: Array, part: int) -> Array:
+    def _sample(self, priors: tuple[float, float, float], shift: int, seeds: Array, part: int) -> Array:
         block = part * self._partitions + (part + shift) % self._partitions
         totals = self._totals.copy()
         tokens = self._blocks[block], self._blocks[block + 1], self.docs, self.words, self.assigned
-        state = *tokens, self.doc_topic, self._spans, self._held, totals, *self._priors, seeds[part]
+        state = *tokens, self.doc_topic, self._spans, self._held, totals, *priors, seeds[part]
         if self._alias:
             samplers.alias(*state, *self._by_doc)
         else:

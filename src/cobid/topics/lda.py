@@ -13,6 +13,7 @@ from cobid.core.errors import CobidError, require_choice, require_range
 from cobid.core.progress import task
 from cobid.topics.chain import Chain
 
+BURN_IN = 0.75  # the share of sweeps over which raised priors fall to the model's
 MAX_TOKENS = 2**31 - 1  # counts are int32
 MAX_CELLS = 2**31  # 8 GiB of counts in the result
 
@@ -74,8 +75,8 @@ def fit_lda(
     """Fit topics to a documents × words matrix of whole counts, sparse or dense. See `LdaSettings`."""
     chain = start_chain(counts, LdaSettings(topics, sweeps, sampler, seed, alpha, beta, partitions))
     with task("Finding topics", sweeps) as advance:
-        for _ in range(sweeps):
-            chain.sweep()
+        for done in range(1, sweeps + 1):
+            chain.sweep(heat=max(0.0, 1 - done / (BURN_IN * sweeps)))
             advance(1)
     return LdaFit(chain.doc_topic, chain.topic_word(), alpha, beta)
 

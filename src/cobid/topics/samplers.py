@@ -29,7 +29,7 @@ def gibbs(
 ) -> None:  # fmt: skip
     """Collapsed Gibbs. With c_k = (n_dk + α) / (n_k + Vβ), p(k) splits into a sparse n_wk·c_k and a small β·c_k."""
     topics = len(totals)
-    inverse, pull = np.empty(topics), np.empty(topics)
+    inverse, pull, running = np.empty(topics), np.empty(topics), np.empty(topics)
     for k in range(topics):
         inverse[k] = 1.0 / (totals[k] + mass)
     one = np.uint64(1)
@@ -50,6 +50,7 @@ def gibbs(
         slot = start
         while slot < stop:
             others += held[slot, 1] * pull[held[slot, 0]]
+            running[slot - start] = others
             own = slot if held[slot, 0] == old else own
             slot += one
         stay = (held[own, 1] - 1.0 + beta) * without
@@ -60,10 +61,7 @@ def gibbs(
 
         slot = start
         if draw < others:
-            while slot + one < stop:
-                draw -= held[slot, 1] * pull[held[slot, 0]]
-                if draw < 0.0:
-                    break
+            while running[slot - start] <= draw:
                 slot += one
             new = np.uint64(held[slot, 0])
         else:
