@@ -1,5 +1,6 @@
 """Array types and the row-compressed matrix that kernels take."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,7 +36,7 @@ class Lists(Part):
     @classmethod
     def from_pairs(cls, rows: Array, items: Array, height: int) -> "Lists":
         """Each row's distinct items, ascending."""
-        pairs = rows.astype(np.int64) << 32 | items.astype(np.int64)
+        pairs = pack(rows, items)
         pairs.sort()
         pairs = pairs[np.diff(pairs, prepend=-1) != 0]
         return cls(offsets(np.bincount(pairs >> 32, minlength=height)), pairs.astype(np.int32))
@@ -63,3 +64,34 @@ class Lists(Part):
 
     def transposed(self, width: int) -> "Lists":
         return Lists.from_pairs(self.items, self.rows(), width)
+
+
+@dataclass(frozen=True)
+class Matrix(Lists):
+    """Lists with a float32 value for each item."""
+
+    values: Array
+
+    @classmethod
+    def stack(cls, blocks: Iterable[tuple[Array, Array, Array]]) -> "Matrix":
+        """One matrix from consecutive blocks of (row sizes, items, values)."""
+        sizes, items, values = zip(*blocks, strict=True)
+        return cls(offsets(np.concatenate(sizes)), np.concatenate(items), np.concatenate(values))
+
+    def take(self, rows: Array) -> "Matrix":
+        sizes = self.starts[rows + 1] - self.starts[rows]
+        entries = ranges(self.starts[rows], sizes)
+        return Matrix(offsets(sizes), self.items[entries], self.values[entries])
+
+
+def contains(ordered: Array, wanted: Array) -> Array:
+    """Which of `wanted` are in the ascending array `ordered`. Takes time by `wanted`, not by `ordered`."""
+    if not len(ordered):
+        return np.zeros(len(wanted), np.bool_)
+    found: Array = ordered.take(ordered.searchsorted(wanted), mode="clip") == wanted
+    return found
+
+
+def pack(high: Array, low: Array) -> Array:
+    """Two arrays of ids as one that sorts by `high`, then `low`."""
+    return high.astype(np.int64) << 32 | low.astype(np.int64)

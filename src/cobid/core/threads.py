@@ -9,6 +9,7 @@ from contextvars import copy_context
 from functools import cache
 from typing import TypeVar
 
+from cobid.core.arrays import Array
 from cobid.core.errors import CobidError
 
 T = TypeVar("T")
@@ -53,3 +54,12 @@ def thread_map(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 def spans(total: int, size: int) -> list[tuple[int, int]]:
     """Cut `range(total)` into (start, stop) pieces of at most `size`. There is always at least one."""
     return [(start, min(start + size, total)) for start in range(0, max(total, 1), size)]
+
+
+def balanced_spans(costs: Array, least: int) -> list[tuple[int, int]]:
+    """Cut rows into at most 256 pieces of about equal cost, and of about `least` cost or more."""
+    total = costs.cumsum()
+    whole = int(total[-1]) if len(total) else 0
+    pieces = min(256, whole // least + 1)
+    cuts = sorted({0, *total.searchsorted([whole * piece // pieces for piece in range(1, pieces)]).tolist()})
+    return list(zip(cuts, [*cuts[1:], len(costs)], strict=True))

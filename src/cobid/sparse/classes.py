@@ -1,0 +1,123 @@
+"""Keywords that are in exactly the same sets form a class, and are worked on once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cobid.core.arrays import Array, Lists, offsets
+from cobid.core.jit import kernel
+from cobid.core.parts import Part
+from cobid.core.progress import note
+
+MOST_CLASSES_IN_A_SET = 5_000
+
+
+@dataclass(frozen=True)
+class Classes(Part):
+    of_keyword: Array
+    members: Lists  # of each class, ascending
+    in_set: Lists  # the classes of each set
+    sets: Lists  # the sets of each class
+
+    @classmethod
+    def fit(cls, sets: Lists, keywords: int) -> "Classes":
+        """Classes of the keywords `range(keywords)`. Catch-all sets are emptied: they cost their square."""
+        of_keyword = _refine(sets.starts, sets.items, _by_theme(sets, keywords), keywords)
+        count = int(of_keyword.max(initial=-1)) + 1
+        members = _transpose(Lists(np.arange(keywords + 1), of_keyword), count)
+        first = np.zeros(keywords, np.bool_)
+        first[members.items[members.starts[:-1]]] = True
+        leaders = sets.keep(first[sets.items])
+        in_set = Lists(leaders.starts, of_keyword[leaders.items])
+        catch_all = in_set.sizes() > MOST_CLASSES_IN_A_SET
+        if catch_all.any():
+            note_catch_alls(int(catch_all.sum()))
+            return cls.fit(sets.keep(~catch_all[sets.rows()]), keywords)
+        return cls(of_keyword, members, in_set, _transpose(in_set, count))
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+
+def note_catch_alls(count: int) -> None:
+    note(
+        f"Left out of co-bidding: {count:,} catch-all set(s) with over {MOST_CLASSES_IN_A_SET:,} unlike keywords, "
+        "which carry no one intent. Their terms can still be suggested."
+    )
+
+
+def _transpose(lists: Lists, width: int) -> Lists:
+    starts = offsets(np.bincount(lists.items, minlength=width))
+    return Lists(starts, _scatter_rows(lists.starts, lists.items, starts[:-1].copy()))
+
+
+def _by_theme(sets: Lists, keywords: int) -> Array:
+    """An order of sets that puts like ones together. Classes are numbered by it, so joins stay in the CPU's cache."""
+    frequency = np.bincount(sets.items, minlength=keywords)
+    return np.argsort(_themes(sets.starts, sets.items, frequency), kind="stable")
+
+
+@kernel
+def _scatter_rows(starts: Array, items: Array, free: Array) -> Array:
+    rows = np.empty(len(items), np.int32)
+    for row in range(len(starts) - 1):
+        for k in range(starts[row], starts[row + 1]):
+            rows[free[items[k]]] = row
+            free[items[k]] += 1
+    return rows
+
+
+@kernel
+def _themes(starts: Array, items: Array, frequency: Array) -> Array:
+    """Label propagation: a set takes the majority label of its keywords, and they lean towards the set's."""
+    label = np.empty(len(frequency), np.int32)
+    for keyword in range(len(label)):
+        label[keyword] = keyword
+    lead = np.zeros(len(frequency), np.int32)
+    theme = np.zeros(len(starts) - 1, np.int32)
+    votes = np.zeros(len(frequency), np.int32)
+    for _ in range(3):
+        for row in range(len(theme)):
+            best, most = 0, 0
+            for k in range(starts[row], starts[row + 1]):
+                mine = label[items[k]]
+                votes[mine] += 1
+                strength = (np.int64(votes[mine]) << 32) + frequency[mine]
+                if strength > most:
+                    best, most = mine, strength
+            theme[row], agreed = best, most >> 32 > 1
+            for k in range(starts[row], starts[row + 1]):
+                keyword = items[k]
+                votes[label[keyword]] = 0
+                if label[keyword] == best:
+                    lead[keyword] += 1
+                elif lead[keyword] > 0:
+                    lead[keyword] -= 1
+                elif agreed or frequency[best] < 8 * frequency[keyword] + 64:
+                    label[keyword] = best
+    return theme
+
+
+@kernel
+def _refine(starts: Array, items: Array, order: Array, keywords: int) -> Array:
+    """Partition refinement: each set splits every class into the members that it holds and the rest."""
+    label = np.zeros(keywords, np.int32)
+    split_into = np.zeros(len(items) + 1, np.int32)
+    made = 0
+    for row in order:
+        before = made
+        for k in range(starts[row], starts[row + 1]):
+            old = label[items[k]]
+            if split_into[old] <= before:
+                made += 1
+                split_into[old] = made
+            label[items[k]] = split_into[old]
+    number = np.zeros(made + 1, np.int32)
+    for keyword in range(keywords):
+        number[label[keyword]] = 1
+    count = 0
+    for old in range(made + 1):
+        number[old], count = count, count + number[old]
+    for keyword in range(keywords):
+        label[keyword] = number[label[keyword]]
+    return label

@@ -1,0 +1,262 @@
+"""The exact all-pairs join: every two rows whose dot product reaches a threshold.
+
+Features are put in levels by how common they are. Each row leaves its commonest levels, its *prefix*, out of the
+inverted index, as far as their norm stays under a bound λ. Rows are indexed in order of the level at which their prefix
+ends, and a row x looks up only the rows y before it. All that the index misses of x·y then lies in both prefixes, and is
+at most |x prefix|·|y prefix| ≤ λ² < threshold. Only pairs that could still reach the threshold are finished.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cobid.core import scratch
+from cobid.core.arrays import Array, Matrix, offsets
+from cobid.core.errors import CobidError
+from cobid.core.jit import kernel
+from cobid.core.progress import task
+from cobid.core.threads import balanced_spans, thread_map
+
+MOST_PAIRS = 250_000_000
+_LEVELS = 128
+_PREFIX_SHARE = 0.4  # λ² as a share of the threshold: more shortens the index, and leaves more pairs to finish
+SLACK = 1e-6  # float32 sums land on either side of a cosine that is exactly the threshold
+
+Pairs = tuple[Array, Array, Array]
+
+
+def similar_pairs(vectors: Matrix, width: int, threshold: float, side: Array | None = None) -> Iterator[Pairs]:
+    """Yield blocks of (row, other row, dot product), each pair once. Entries of `vectors` are reordered in place.
+
+    Values are positive, norms at most 1, and features under `width`. With `side`, a 0 or 1 for each row, only pairs
+    of rows on different sides are found.
+    """
+    starts, features, values = vectors.starts, vectors.items, vectors.values
+    rows = len(vectors)
+    level = np.clip(_LEVELS - 1 - 4 * np.log2(_tally(features, width) + 1), 0, None).astype(np.uint8)
+    prefix_end, prefix_level, prefix_norm = np.empty(rows, np.int64), np.empty(rows, np.uint8), np.empty(rows, "f4")
+    prefixes = prefix_end, prefix_level, prefix_norm
+    pieces = balanced_spans(vectors.sizes(), 50_000)
+    bound = _PREFIX_SHARE * threshold
+    list(thread_map(lambda span: _split(*span, starts, features, values, level, bound, *prefixes), pieces))
+
+    # Each side has its own list for a feature, and a row looks up the lists of the other side.
+    writes = np.zeros(rows, np.int64) if side is None else side.astype(np.int64) * width
+    reads = writes if side is None else width - writes
+    lists = width if side is None else 2 * width
+    order = np.argsort(prefix_level, kind="stable")
+    index = _index(starts, features, values, prefix_end, order, writes, reads, lists)
+
+    def block(span: tuple[int, int]) -> Pairs:
+        first, last = span
+        sums, dense = scratch.zeros(rows).view(np.float32), scratch.zeros(width, 1).view(np.float32)
+        found, room = [], 4 * int(starts[last] - starts[first]) + rows
+        while first < last or not found:
+            first, *pairs = _probe(
+                first, last, starts, features, values, level, *prefixes, reads, *index,
+                threshold - SLACK, sums, dense, room,
+            )  # fmt: skip
+            found.append(pairs)
+            _check_size(sum(len(part[0]) for part in found), threshold)
+        row, other, dot = (np.concatenate(column) for column in zip(*found, strict=True))
+        return row, other, dot
+
+    count = 0
+    with task("Finding similar keywords", len(pieces)) as advance:
+        for pairs in thread_map(block, pieces):
+            count += len(pairs[0])
+            _check_size(count, threshold)
+            advance(1)
+            yield pairs
+
+
+def neighbours(vectors: Matrix, within: Array, threshold: float) -> Matrix:
+    """Each class's neighbours from `threshold` up. Its cosine with itself is `within`."""
+    return both_ways(list(similar_pairs(vectors, len(vectors), threshold)), within, threshold)
+
+
+def both_ways(blocks: list[Pairs], within: Array, threshold: float) -> Matrix:
+    """The symmetric matrix of pairs that were each found once. Empties `blocks` as it goes, to save memory."""
+    own = np.flatnonzero(within >= threshold - SLACK).astype(np.int32)
+    sizes = np.zeros(len(within), np.int64)
+    sizes[own] = 1
+    for row, other, _ in blocks:
+        _add_counts(row, sizes)
+        _add_counts(other, sizes)
+    starts = offsets(sizes)
+    free, items, values = starts[:-1].copy(), np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
+    _place(own, own, within[own], free, items, values)
+    while blocks:
+        row, other, dot = blocks.pop()
+        _place(row, other, dot, free, items, values)
+        _place(other, row, dot, free, items, values)
+    return Matrix(starts, items, values)
+
+
+def _check_size(pairs: int, threshold: float) -> None:
+    if pairs > MOST_PAIRS:
+        raise CobidError(
+            f"Over {MOST_PAIRS:,} pairs of keywords are similar at {threshold}, which is past the limit for one "
+            "machine. Raise --threshold, remove the keyword that nearly every ad shares, or use --engine spark."
+        )
+
+
+def _tally(ids: Array, width: int) -> Array:
+    counts = np.zeros(width, np.int64)
+    _add_counts(ids, counts)  # np.bincount would first copy the ids to int64
+    return counts
+
+
+@kernel
+def _add_counts(ids: Array, counts: Array) -> None:
+    for one in ids:
+        counts[np.uint32(one)] += 1
+
+
+@kernel
+def _place(rows: Array, others: Array, dots: Array, free: Array, items: Array, values: Array) -> None:
+    for k in range(len(rows)):
+        row = np.uint32(rows[k])
+        at = np.uint64(free[row])
+        items[at], values[at] = others[k], dots[k]
+        free[row] += 1
+
+
+@kernel
+def _split(
+    first: int,
+    last: int,
+    starts: Array,
+    features: Array,
+    values: Array,
+    level: Array,
+    bound: float,
+    prefix_end: Array,
+    prefix_level: Array,
+    prefix_norm: Array,
+) -> None:
+    """Move each row's prefix to its front."""
+    mass = np.zeros(_LEVELS, np.float32)
+    for row in range(first, last):
+        low, high = _LEVELS, 0
+        for k in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            at = level[np.uint32(features[k])]
+            mass[at] += values[k] * values[k]
+            low, high = min(low, at), max(high, at)
+        cut, square = low, 0.0
+        while cut <= high and square + mass[cut] <= bound:
+            square += mass[cut]
+            cut += 1
+        for at in range(low, high + 1):
+            mass[at] = 0
+        end = np.uint64(starts[row])
+        for k in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            feature, value = features[k], values[k]
+            features[k], values[k] = features[end], values[end]
+            features[end], values[end] = feature, value
+            end += np.uint64(level[np.uint32(feature)] < cut)
+        prefix_end[row], prefix_level[row], prefix_norm[row] = end, cut, np.sqrt(square)
+
+
+@kernel
+def _index(
+    starts: Array,
+    features: Array,
+    values: Array,
+    prefix_end: Array,
+    order: Array,
+    writes: Array,
+    reads: Array,
+    lists: int,
+) -> tuple[Array, Array, Array, Array]:
+    """The inverted index, and for each entry of each row how much of its list belongs to earlier rows."""
+    filled = np.zeros(lists, np.int32)
+    for row in range(len(order)):
+        for k in range(np.uint64(prefix_end[row]), np.uint64(starts[row + 1])):
+            filled[np.uint64(features[k] + writes[row])] += 1
+    list_starts = np.zeros(lists + 1, np.int64)
+    for at in range(lists):
+        list_starts[at + 1], filled[at] = list_starts[at] + filled[at], 0
+    holders = np.empty(list_starts[lists], np.uint32)
+    weights = np.empty(list_starts[lists], np.float32)
+    earlier = np.empty(len(features), np.int32)
+    for row in order:
+        for k in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            earlier[k] = filled[np.uint64(features[k] + reads[row])]
+        for k in range(np.uint64(prefix_end[row]), np.uint64(starts[row + 1])):
+            mine = np.uint64(features[k] + writes[row])
+            place = np.uint64(list_starts[mine] + filled[mine])
+            holders[place], weights[place] = row, values[k]
+            filled[mine] += 1
+    return list_starts, holders, weights, earlier
+
+
+@kernel
+def _probe(
+    first: int,
+    last: int,
+    starts: Array,
+    features: Array,
+    values: Array,
+    level: Array,
+    prefix_end: Array,
+    prefix_level: Array,
+    prefix_norm: Array,
+    reads: Array,
+    list_starts: Array,
+    holders: Array,
+    weights: Array,
+    earlier: Array,
+    threshold: float,
+    sums: Array,
+    dense: Array,
+    room: int,
+) -> tuple[int, Array, Array, Array]:
+    """The pairs of rows from `first` on, until `last` or until `room` might run out. Returns the row to go on from."""
+    rows = len(prefix_end)
+    found_row, found_other, found_dot = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.float32)
+    touched, partial = np.empty(rows + 1, np.uint32), np.empty(rows + 1, np.float32)
+    one, found = np.uint64(1), 0
+    for row in range(first, last):
+        if found + rows > room:
+            return row, found_row[:found], found_other[:found], found_dot[:found]
+        begin, end = np.uint64(starts[row]), np.uint64(starts[row + 1])
+        work = 0
+        for k in range(begin, end):
+            work += earlier[k]
+        scan_all = work > 2 * rows  # then noting which rows were touched costs more than looking at all
+        count = np.uint64(0)
+        for k in range(begin, end):
+            value, start = values[k], np.uint64(list_starts[np.uint64(features[k] + reads[row])])
+            if scan_all:
+                for j in range(start, start + np.uint64(earlier[k])):
+                    sums[holders[j]] += value * weights[j]
+            else:
+                for j in range(start, start + np.uint64(earlier[k])):
+                    other = holders[j]
+                    before = sums[other]
+                    touched[count] = other
+                    count += np.uint64(before == 0)
+                    sums[other] = before + value * weights[j]
+
+        norm = prefix_norm[row]
+        least = np.float32(threshold - norm * np.sqrt(_PREFIX_SHARE * (threshold + SLACK)) - SLACK)
+        hopeful = np.uint64(0)
+        for j in range(np.uint64(rows) if scan_all else count):
+            other = np.uint32(j) if scan_all else touched[j]
+            touched[hopeful], partial[hopeful] = other, sums[other]
+            hopeful += np.uint64(sums[other] > max(least, np.float32(0)))
+            sums[other] = 0
+
+        for k in range(begin, np.uint64(prefix_end[row])):
+            dense[np.uint32(features[k])] = values[k]
+        for j in range(hopeful):
+            other, dot = touched[j], partial[j]
+            if dot + norm * prefix_norm[other] + SLACK >= threshold:
+                for k in range(np.uint64(starts[other]), np.uint64(prefix_end[other])):
+                    dot += dense[np.uint32(features[k])] * values[k]
+                found_row[found], found_other[found], found_dot[found] = row, other, min(dot, np.float32(one))
+                found += dot >= threshold
+        for k in range(begin, np.uint64(prefix_end[row])):
+            dense[np.uint32(features[k])] = 0
+    return last, found_row[:found], found_other[:found], found_dot[:found]
