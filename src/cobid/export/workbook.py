@@ -34,7 +34,7 @@ def write_workbook(frame: pl.DataFrame, path: Path, sheet_name: str, *, guarded:
             else:
                 sheet.write_string(row, place, cell, style)
 
-        risky = set()
+        risky: set[str] = set()
         for place, column in enumerate(columns):
             is_text = column.dtype == pl.String
             longest = max([len(column.name), *(len(str(cell)) for cell in column.head(200).drop_nulls())])

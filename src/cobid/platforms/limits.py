@@ -26,6 +26,8 @@ class Platform:
     negatives_per_place: int | None
     symbols: str
     """Punctuation that is part of a word when a negative is matched. The rest separates words."""
+    keywords_download: str
+    negatives_download: str
     blocks_plurals: bool = False
     blocks_misspellings: bool = False
     words_checked: int | None = None
@@ -44,6 +46,8 @@ PLATFORMS = {
         keywords_per_ad_group=20_000,
         negatives_per_place=10_000,
         symbols="&#+$*_'",
+        keywords_download="the Search keywords report or a Google Ads Editor export",
+        negatives_download="the Negative keywords report or a Google Ads Editor export",
         blocks_misspellings=True,
         words_checked=16,
     ),
@@ -58,6 +62,8 @@ PLATFORMS = {
         keywords_per_ad_group=20_000,
         negatives_per_place=20_000,
         symbols="'",
+        keywords_download="the bulk download",
+        negatives_download="the bulk download",
     ),
     "amazon": Platform(
         "Amazon Ads",
@@ -71,6 +77,8 @@ PLATFORMS = {
         keywords_per_ad_group=1_000,
         negatives_per_place=None,
         symbols="",
+        keywords_download="the bulk operations download",
+        negatives_download="the bulk operations download",
         blocks_plurals=True,
         blocks_misspellings=True,
     ),
@@ -85,6 +93,8 @@ PLATFORMS = {
         keywords_per_ad_group=5_000,
         negatives_per_place=5_000,
         symbols="&#+'",
+        keywords_download="the keywords download",
+        negatives_download="the negative keywords download",
     ),
 }
 _UNKNOWN = replace(PLATFORMS["google"], rejected=None)

@@ -1,5 +1,8 @@
 """Which texts a negative blocks, under each platform's own rules."""
 
+from collections.abc import Callable
+from itertools import product
+
 import numpy as np
 import polars as pl
 
@@ -9,6 +12,7 @@ from cobid.text import fold_all
 from cobid.text.tokenise import UNSPACED
 
 _PAIRS = {"negative_row": pl.UInt32, "text_row": pl.UInt32}
+_SCOPE = ("campaign", "ad_group")
 _PAIRS_AT_ONCE = 4_000_000
 # A singular and its plural get one spelling, which need not be a word: battery and batteries are "batteri".
 _PLURALS = (
@@ -18,25 +22,35 @@ _PLURALS = (
 )
 
 
+def plain_texts(texts: pl.Series, platform: str | None) -> pl.Series:
+    """Normalised texts without the punctuation that the platform ignores: words with single spaces between."""
+    symbols = rules_of(platform).symbols
+
+    def plain(odd: pl.Series) -> pl.Series:
+        odd = odd.str.replace_all("’", "'") if "'" in symbols else odd.str.replace_all("['’]", "")
+        return odd.str.extract_all(rf"(?:[0-9]+(?:[./][0-9]+)+|[\p{{L}}\p{{M}}\p{{N}}{symbols}])+").list.join(" ")
+
+    return _where(texts.cast(pl.String), "[^a-z0-9 ]", plain)
+
+
 def match_texts(texts: pl.Series, platform: str | None) -> pl.Series:
-    """Normalised texts as the platform compares them with a negative: its words, with single spaces between.
+    """Normalised texts as the platform compares them with a negative.
 
     In a script without spaces each character is a word, so that a phrase is found however it is spaced.
     """
-    rules = rules_of(platform)
-    texts = texts.cast(pl.String)
-    rows = texts.str.contains("[^a-z0-9 ]").arg_true()
-    if len(rows):
-        odd = fold_all(texts.gather(rows)).str.replace_all("’", "'")
-        if "'" not in rules.symbols:
-            odd = odd.str.replace_all("'", "")
-        letter = rf"[[\p{{L}}\p{{M}}\p{{N}}{rules.symbols}]--{UNSPACED.pattern}]"
-        word = rf"{UNSPACED.pattern}|(?:[0-9]+(?:[./][0-9]+)+|{letter})+"
-        texts = texts.clone().scatter(rows, odd.str.extract_all(word).list.join(" "))
-    if rules.blocks_plurals:
+    word = f"{UNSPACED.pattern}|[[^ ]--{UNSPACED.pattern}]+"
+    texts = _where(
+        plain_texts(texts, platform), "[^ -~]", lambda odd: fold_all(odd).str.extract_all(word).list.join(" ")
+    )
+    if rules_of(platform).blocks_plurals:
         for ending, replacement in _PLURALS:
             texts = texts.str.replace_all(ending, replacement)
     return texts
+
+
+def _where(texts: pl.Series, pattern: str, rule: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    rows = texts.str.contains(pattern).arg_true()
+    return texts.clone().scatter(rows, rule(texts.gather(rows))) if len(rows) else texts
 
 
 def blocked(negatives: pl.DataFrame, texts: pl.Series, platform: str | None) -> pl.DataFrame:
@@ -53,10 +67,35 @@ def blocked(negatives: pl.DataFrame, texts: pl.Series, platform: str | None) -> 
         key=match_texts(negatives["negative"], platform),
         match_type=pl.when(kind.is_in(rules.negative_match_types)).then(kind).otherwise(loosest),
     )
-    return matches(keyed, match_texts(texts, platform), rules.words_checked)
+    return _matches(keyed, match_texts(texts, platform), rules.words_checked)
 
 
-def matches(negatives: pl.DataFrame, keys: pl.Series, words_checked: int | None = None) -> pl.DataFrame:
+def blocked_in_scope(
+    negatives: pl.DataFrame, texts: pl.DataFrame, platform: str | None, *, unplaced: bool = False
+) -> pl.DataFrame:
+    """As `blocked`, for negatives and texts (`text`) that each have a `campaign` and an `ad_group`.
+
+    A negative reaches its ad group, or without one its campaign, or without either the account. With `unplaced`, a
+    text whose place is not known is taken to be within reach.
+    """
+    kind = ["negative", "match_type"]
+    negatives = negatives.select(*kind, *_SCOPE).with_row_index("negative_row")
+    texts = texts.select("text", *_SCOPE).with_row_index("text_row")
+    # Matching each distinct negative once keeps the pairs few when every ad group repeats the same list.
+    distinct = negatives.select(kind).unique().with_row_index("id")
+    negatives = negatives.join(distinct, on=kind, nulls_equal=True)
+    pairs = blocked(distinct, texts["text"], platform)
+    hits = texts.drop("text")[pairs["text_row"]].with_columns(id=pairs["negative_row"])
+    known = [pl.col(name).is_not_null().alias(f"has_{name}") for name in _SCOPE]
+    found = [pl.DataFrame(schema=_PAIRS)]
+    for (narrow, these), (placed, those) in product(negatives.group_by(known), list(hits.group_by(known))):
+        shared = [name for name, needs, has in zip(_SCOPE, narrow, placed, strict=True) if needs and has]
+        if unplaced or len(shared) == sum(narrow):
+            found.append(these.join(those, on=["id", *shared]).select(list(_PAIRS)))
+    return pl.concat(found).sort(list(_PAIRS))
+
+
+def _matches(negatives: pl.DataFrame, keys: pl.Series, words_checked: int | None = None) -> pl.DataFrame:
     """As `blocked`, for negatives (`key, match_type`) and texts that are already words with single spaces between."""
     kind = pl.col("match_type")
     negatives = (

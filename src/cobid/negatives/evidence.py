@@ -1,0 +1,133 @@
+"""How surprising it is that some clicks brought no conversion, and what verdict that earns."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from cobid.core.arrays import Array
+from cobid.core.errors import CobidError
+from cobid.negatives.accounts import Account
+from cobid.negatives.settings import NegativeSettings
+
+FALSE_BLOCKS = 0.01
+"""The most that the chance may be of any `block` in an account where every click is as good as another."""
+REVIEW_AT = 2.0
+"""The rule of thumb: this many target CPAs spent without a conversion."""
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    """What an account's clicks are measured against."""
+
+    account: Account
+    cpa: float | None
+    """The target. None where the data has no costs, or no conversions to set it by."""
+    rate: float
+    """Converting clicks per unit of `exposure`, over the account."""
+    campaigns: pl.DataFrame
+    """`campaign, all_exposure, all_wins`."""
+    counted: bool
+    """Whether the data counts conversions at all."""
+
+    @classmethod
+    def of(cls, account: Account, settings: NegativeSettings) -> "Yardstick":
+        rows = account.searches.filter(pl.col("conversions").is_not_null())
+        # A click that converts ten times is still one lucky click.
+        wins = pl.min_horizontal("conversions", pl.col("clicks").clip(1))
+        campaigns = rows.group_by("campaign").agg(all_exposure=_total(exposure(account)), all_wins=_total(wins))
+        priced = rows.filter(pl.col("cost").is_not_null())
+        cost, conversions = priced.select(_total(pl.col("cost", "conversions"))).row(0)
+        cpa = settings.target_cpa or (cost / conversions if conversions else None)
+        if settings.target_roas and conversions:
+            value, orders = priced.drop_nulls("value").select(_total(pl.col("value", "conversions"))).row(0)
+            if value <= 0:
+                raise CobidError(
+                    "--target-roas needs the value of the conversions. Download the report with its conversion value"
+                    " (or sales) column, or give --target-cpa."
+                )
+            cpa = value / orders / settings.target_roas
+        exposed, won = campaigns.select(_total(pl.col("all_exposure", "all_wins"))).row(0)
+        return cls(account, cpa if cost else None, won / exposed if exposed else 0.0, campaigns, not rows.is_empty())
+
+    def measure(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Search terms with two sums-to-be: `exposure`, and `spent`, which is their cost in target CPAs.
+
+        Both are 0 where conversions were not counted, as such clicks say nothing.
+        """
+        counted = pl.col("conversions").is_not_null()
+        spent = pl.col("cost") / self.cpa if self.cpa else exposure(self.account) * self.rate
+        return rows.with_columns(
+            exposure=(exposure(self.account) * counted).fill_null(0.0), spent=(spent * counted).fill_null(0.0)
+        )
+
+    def surprise(self) -> pl.Expr:
+        """-ln of the chance that none of a campaign's C conversions falls on n of its N clicks: -C ln(1 - n/N).
+
+        It adds up over campaigns. As each is its own yardstick, a campaign that converts less than the others, or
+        that tracks nothing, does not condemn every word in it. N is padded by one conversion's worth of clicks.
+        """
+        everything = pl.col("all_exposure") + (1 / self.rate if self.rate else 1.0)
+        return (-pl.col("all_wins") * (-pl.col("exposure") / everything).log1p()).fill_null(0.0)
+
+    def explain(self, settings: NegativeSettings) -> None:
+        account = self.account
+        if not self.counted:
+            account.note("The data has no conversions column, so nothing is blocked. Download the report with one.")
+        elif not self.rate:
+            account.note("The data has no conversion at all, so nothing is blocked. Check the conversion tracking.")
+        elif self.cpa is None:
+            account.note("The data has no costs, so waste is judged by clicks alone. Download it with the cost column.")
+        else:
+            origin = "from --target-roas" if settings.target_roas else "the account's own; change it with --target-cpa"
+            account.note(f"Target CPA: {account.money(self.cpa)}" + ("." if settings.target_cpa else f" ({origin})."))
+
+    def clicks_needed(self, clicks: float | None, evidence: float, bar: float) -> int | None:
+        """How many more clicks like these, still without a conversion, would earn `block`."""
+        return math.ceil(clicks * (bar / evidence - 1)) if clicks and 0 < evidence < bar else None
+
+    def because(self, verdict: str, clicks: float | None, cost: float | None, spent: float, needed: int | None) -> str:
+        amounts = [count(clicks, "click")] if clicks else []
+        amounts += [self.account.money(cost)] if cost else []
+        facts = " and ".join(amounts)
+        if not self.counted:
+            return f"{facts}; conversions unknown"
+        facts = f"no conversion from {facts}" + (f", {spent:.1f}x the target CPA" if self.cpa else "")
+        more = f"; a block needs about {count(needed, 'more click')}" if needed else ""
+        if verdict == "block":
+            return f"{facts}; too many for chance, even among all the phrases tested"
+        return f"rule of thumb: {facts}, which can still be chance{more}" if verdict == "review" else facts + more
+
+
+def exposure(account: Account) -> pl.Expr:
+    """The chances that a row had to convert: its clicks, or its cost in a report without clicks."""
+    return pl.col("clicks" if account.searches["clicks"].count() else "cost")
+
+
+def evidence() -> pl.Expr:
+    """The weaker of two cases: that the clicks convert less than their campaigns', and that they miss the target.
+
+    At the target, conversions are Poisson with mean `spent`, so none has the chance exp(-spent).
+    """
+    return pl.min_horizontal("surprise", "spent").round(6)
+
+
+def bar_for(tested: Array) -> float:
+    """The evidence that `block` must exceed, given that of every phrase tested, whether it converted or not.
+
+    A phrase with evidence e goes without a conversion by chance with probability exp(-e) at most. The bar is the
+    lowest at which these chances, summed over the phrases above it, stay within FALSE_BLOCKS (a union bound).
+    """
+    lowest = -math.log(FALSE_BLOCKS)
+    strong = np.sort(tested[tested > lowest])[::-1]
+    allowed = int(np.searchsorted(np.cumsum(np.exp(-strong)), FALSE_BLOCKS, side="right"))
+    return float(strong[allowed]) if allowed < len(strong) else lowest
+
+
+def count(number: float, noun: str) -> str:
+    return f"{f'{number:,.2f}'.rstrip('0').rstrip('.')} {noun}{'' if number == 1 else 's'}"
+
+
+def _total(values: pl.Expr) -> pl.Expr:
+    return values.sum().round(6)
