@@ -1,0 +1,195 @@
+"""What the platforms call their columns and values. To read a new download, add its names here."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+# Role -> headers, the most trusted first. Case, accents, spaces and punctuation do not count.
+ROLES = {
+    "query": """Customer Search Term | Search term | Search query | search_term_view.search_term | Query | Top queries
+        | campaign_search_term_view.search_term | Organic Google Search query | Search terms | Search term text | Queries
+        | Search queries | Query text | Suchbegriff | Suchbegriff eines Kunden | Suchanfrage | Häufigste Suchanfragen
+        | Terme de recherche | Termes de recherche | Terme de recherche client | Requête | Requêtes les plus fréquentes
+        | Término de búsqueda | Términos de búsqueda | Término de búsqueda de cliente | Consulta | Consultas principales
+        | Termo de pesquisa | Termos de pesquisa | Principais consultas | Top consultas | Termine di ricerca
+        | Query principali | Zoekterm | Populairste zoekopdrachten | Najpopularniejsze zapytania | 検索語句 | 検索クエリ
+        | 上位のクエリ | クエリ | カスタマーの検索キーワード | 客户搜索词""",
+    "keyword": """Keyword | Keyword Text | Search keyword | ad_group_criterion.keyword.text | segments.keyword.info.text
+        | campaign_criterion.keyword.text | shared_criterion.keyword.text | Keywords | Targeting | Keyword (by relevance)
+        | Suchkeyword | Schlüsselwort | Ausrichtung | Mot clé | Mots clés | Mot clé pour le Réseau de Recherche | Ciblage
+        | Palabra clave | Palabra clave de búsqueda | Palavra-chave | Palavra-chave de pesquisa | Parola chiave
+        | Zoekwoord | キーワード | 検索キーワード | ターゲティング | 投放 | 关键词""",
+    "negative": """Negative keyword | Negative keywords | Negative keyword text | Negative | Negatives | Is negative
+        | ad_group_criterion.negative | campaign_criterion.negative | Auszuschließendes Keyword
+        | Ausschließendes Keyword | Mot clé à exclure | Palabra clave negativa | Palavra-chave negativa | 除外キーワード""",
+    "advertiser": """Advertiser | Advertiser name | Account name | customer.descriptive_name | Account | Kontoname | Konto
+        | Nom du compte | Compte | Nombre de la cuenta | Cuenta | Nome da conta | Conta | アカウント名""",
+    "advertiser_id": "Advertiser ID | Customer ID | Account ID | Account | Account number | Kundennummer",
+    "campaign": """Campaign Name (Informational only) | Campaign | Campaign name
+        | Kampagnenname (Nur zu Informationszwecken) | Kampagne | Kampagnenname | Campagne | Nom de la campagne | Campaña
+        | Nombre de la campaña | Campanha | Nome da campanha | Campagna | キャンペーン | キャンペーン名 | 广告活动名称""",
+    "campaign_id": """Campaign ID | Kampagnen-ID | ID de la campagne | ID de la campaña | ID de campaña | ID da campanha
+        | キャンペーン ID""",
+    "ad_group": """Ad Group Name (Informational only) | Ad group | Ad group name
+        | Name der Anzeigengruppe (Nur zu Informationszwecken) | Anzeigengruppenname (Nur zu Informationszwecken)
+        | Anzeigengruppe | Anzeigengruppenname | Name der Anzeigengruppe | Groupe d'annonces | Nom du groupe d'annonces
+        | Grupo de anuncios | Nombre del grupo de anuncios | Gruppo di annunci | Advertentiegroep | 広告グループ
+        | 広告グループ名 | 广告组名称 | Ad""",
+    "ad_group_id": """Ad group ID | Anzeigengruppen-ID | ID du groupe d'annonces | ID del grupo de anuncios
+        | ID do grupo de anúncios | 広告グループ ID""",
+    "keyword_match_type": """Keyword match type | Search keyword match type | Bid match type
+        | ad_group_criterion.keyword.match_type | segments.keyword.info.match_type
+        | campaign_criterion.keyword.match_type | shared_criterion.keyword.match_type""",
+    "match_type": """Criterion Type | Match type | Search terms match type | segments.search_term_match_type
+        | Delivered match type | Keyword type | Keyword-Option | Übereinstimmungstyp | Type de correspondance
+        | Tipo de concordancia | Concordancia | Tipo de corresp. | Tipo de correspondência | Tipo di corrispondenza
+        | Zoektype | マッチタイプ | 匹配类型""",
+    "added": """Added/Excluded | search_term_view.status | Hinzugefügt/Ausgeschlossen | Ajouté/Exclu | Ajoutés/Exclus
+        | Ajoutée/Exclue | Añadido/Excluido | Añadida/Excluida | Agregado/Excluido | Adicionada/excluída
+        | Adicionado/excluído | 追加済み/除外済み""",
+    "status": """Keyword status | Search keyword status | ad_group_criterion.status | campaign_criterion.status
+        | État du mot clé | Estado de la palabra clave | Estado de palabras clave | Status da palavra-chave
+        | キーワードのステータス | Status | State | Zustand | État | Estado | ステータス | 状态""",
+    "campaign_status": """Campaign status | Campaign state | Campaign State (Informational only) | Kampagnenstatus
+        | État de la campagne | Estado de la campaña | Status da campanha""",
+    "ad_group_status": """Ad group status | Ad group state | Ad Group State (Informational only) | Anzeigengruppenstatus
+        | État du groupe d'annonces | Estado del grupo de anuncios | Status do grupo de anúncios""",
+    "campaign_type": """Campaign type | campaign.advertising_channel_type | Kampagnentyp | Type de campagne
+        | Tipo de campaña | Tipo de campanha | キャンペーン タイプ""",
+    "product_target": "Product Targeting Expression | Ausdruck für Produkt-Targeting",
+    "entity": "Entity | Record Type | Row Type | Type | Keyword or list | Keyword oder Liste | Entität",
+    "action": "Action | Operation",
+    "id": "Id",
+    "parent_id": "Parent Id",
+    "list": "Shared set name | Negative keyword list | Negative keyword list name",
+    "impressions": """Impressions | Impr. | metrics.impressions | Organic Google Search impressions | Impressionen
+        | Impresiones | Impressões | Impressioni | Vertoningen | Wyświetlenia | 表示回数 | インプレッション
+        | インプレッション数 | 展示量""",
+    "volume": """Avg. monthly searches | Search Query Volume | Search volume | Volume | Monthly searches | Count | Searches
+        | Search count | Query count | Total searches | Total unique searches | Number of searches | Frequency | Freq
+        | Event count | Durchschnittl. Suchanfragen pro Monat | Suchvolumen | Anzahl | Nombre moyen de recherches mensuelles
+        | Volume de recherche | Promedio de búsquedas mensuales | Volumen | Média de pesquisas mensais
+        | 月間平均検索ボリューム | 検索ボリューム""",
+    "clicks": """Clicks | metrics.clicks | Taps | Klicks | Clics | Cliques | Clic | Klikken | クリック数 | 点击量
+        | Interactions | Interaktionen | Interacciones | Interações""",
+    "cost": """Cost | Spend | Local spend | Kosten | Ausgaben | Coût | Dépenses | Coste | Costo | Gasto | Custo | 費用
+        | ご利用額 | 広告費 | 花费""",
+    "cost_micros": "metrics.cost_micros | Cost micros",
+    "conversions": """Conversions | Conv. | metrics.conversions | Total Orders (#) | Orders | Purchases | Installs (Total)
+        | Installs | Bestellungen | Aufträge gesamt | Commandes | Conversiones | Pedidos | Conversões | Conversioni
+        | Conversies | コンバージョン | コンバージョン数 | 7天总订单数(#) | All conv.""",
+    "value": """Conv. value | Conversion value | Conversions value | Total conv. value | metrics.conversions_value
+        | Total Sales | Sales | Revenue | Value | Conv.-Wert | Umsatz | Verkäufe | Valeur de conv. | Valor de conv.
+        | Valor conv. | コンバージョン値 | 7天总销售额""",
+    "currency": """Currency code | Currency | customer.currency_code | Währungscode | Währung | Code de la devise | Devise
+        | Código de moneda | Moneda | Código da moeda | Moeda | 通貨コード | 通貨 | 货币""",
+    "user": "AnonID | User ID | User | Session ID | Session | Visitor ID | user_pseudo_id",
+    "time": "QueryTime | Timestamp | Time | Event timestamp | Event time | Datetime",
+    "date": """Day | Date | Start Date | segments.date | Time period | Gregorian date | Reporting Date | Week | Month | Tag
+        | Datum | Startdatum | Jour | Día | Fecha | 日 | 日付""",
+    "end_date": "End Date | Enddatum",
+}
+TEXT_ROLES = ("query", "keyword", "negative")
+COUNTS = ("impressions", "volume", "clicks")  # whole numbers, so 3.280 is 3280 in any language
+AMOUNTS = ("cost", "cost_micros", "conversions", "value")
+# Headers of the languages that write 1.200,50. They settle an amount such as 1.200 where no other cell does.
+DECIMAL_COMMA = """Suchbegriff | Kampagne | Kosten | Ausgaben | Terme de recherche | Coût | Término de búsqueda | Coste
+    | Termo de pesquisa | Custo | Termine di ricerca | Zoekterm"""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A kind of table. The first in `LAYOUTS` whose roles and one of whose marks are there is the one."""
+
+    kind: str
+    needs: str  # roles
+    marks: str = ""  # headers, or starts of title rows: `a | b & c` is a, or both b and c
+    holds: Literal["searches", "ideas", "events", "lines", "keywords"] = "searches"
+    platform: str | None = None
+    volume_kind: str = "impressions"
+    paid: bool = True  # its clicks and costs are those of ads
+
+
+_GOOGLE = """Added/Excluded | Impr. | Currency code | Campaign type | Keyword status | Keyword or list | Max. CPC
+    | search_term_view.search_term | campaign_search_term_view.search_term | ad_group_criterion.keyword.text
+    | campaign_criterion.keyword.text | Keyword-Option | Hinzugefügt/Ausgeschlossen | Währungscode | Tipo de corresp.
+    | Type de correspondance | Tipo de concordancia | 検索語句 | Search term & Match type & Cost | Search terms report
+    | Search keyword report | Negative keyword report | Suchbegriff & Kosten | Terme de recherche & Coût"""
+_MICROSOFT = """Bid match type | Delivered match type | Last Completed Available Day | Report Aggregation | Gregorian date
+    | Time period | Account number | Spend & Impr. | Search query & Spend"""
+_AMAZON = """Customer Search Term | Suchbegriff eines Kunden | 客户搜索词 | カスタマーの検索キーワード | Portfolio name
+    | Terme de recherche client | Término de búsqueda de cliente | Targeting & Match type | ACOS"""
+_APPLE = "Taps | App ID | Search Popularity (1-5) | Match source | Local spend | CPT bid"
+_CONSOLE = """Top queries | Häufigste Suchanfragen | Requêtes les plus fréquentes | Consultas principales | 上位のクエリ
+    | Principais consultas | Top consultas | Query principali | Populairste zoekopdrachten | Najpopularniejsze zapytania
+    | Query & Position & Impressions | Query & Average position & Impressions | sum_top_position | sum_position"""
+_ORGANIC, _MONTHLY = "organic impressions", "monthly searches"
+
+LAYOUTS = (
+    Layout("Amazon search query performance", "query", "Search Query Volume", "searches", "amazon", "searches", False),
+    Layout("Amazon top search terms", "query", "Search Frequency Rank", "searches", "amazon", "searches", False),
+    Layout("GA4 organic queries", "query", "Organic Google Search query", volume_kind=_ORGANIC, paid=False),
+    Layout("Amazon search terms", "query", _AMAZON, platform="amazon"),
+    Layout("Apple search terms", "query", _APPLE, platform="apple"),
+    Layout("Microsoft search terms", "query", _MICROSOFT, platform="microsoft"),
+    Layout("Google search terms", "query", _GOOGLE, platform="google"),
+    Layout("search terms", "query impressions cost"),
+    Layout("Search Console queries", "query", _CONSOLE, volume_kind=_ORGANIC, paid=False),
+    Layout("search terms", "query impressions"),
+    Layout("search terms", "query cost", volume_kind="searches"),
+    Layout("search terms", "query clicks ad_group", volume_kind="searches"),
+    Layout("query counts", "query volume", volume_kind="searches", paid=False),
+    Layout("raw query log", "query user time", holds="events", volume_kind="searches", paid=False),
+    Layout("query list", "query", holds="lines", volume_kind="searches", paid=False),
+    Layout("Microsoft bulk file", "keyword entity", "Parent Id", "keywords", "microsoft"),
+    Layout("Amazon bulk sheet", "keyword entity", "Entity | Entität | Record Type", "keywords", "amazon"),
+    Layout("Google Ads Editor export", "keyword", "Criterion Type | Row Type", "keywords", "google"),
+    Layout("Apple keywords", "keyword", f"{_APPLE} | Action & Keyword ID", "keywords", "apple"),
+    Layout("Apple negative keywords", "negative", "Action & Keyword ID", "keywords", "apple"),
+    Layout("Amazon keywords", "keyword", _AMAZON, "keywords", "amazon"),
+    Layout("Microsoft keywords", "keyword", _MICROSOFT, "keywords", "microsoft"),
+    Layout("Google keywords", "keyword ad_group", _GOOGLE, "keywords", "google"),
+    Layout("ads and keywords", "keyword ad_group", holds="keywords"),
+    Layout("Keyword Planner ideas", "keyword", "Avg. monthly searches | Keyword Stats", "ideas", None, _MONTHLY, False),
+    Layout("keyword counts", "keyword volume", "Count | Frequency", "ideas", None, "searches", False),
+    Layout("keyword ideas", "keyword volume", "", "ideas", None, _MONTHLY, False),
+    Layout("Google keywords", "keyword", _GOOGLE, "keywords", "google"),
+    Layout("keywords", "keyword", holds="keywords"),
+    Layout("Google negative keywords", "negative", _GOOGLE, "keywords", "google"),
+    Layout("negative keywords", "negative", holds="keywords"),
+)
+
+# Marks -> why a table that looks like data is not.
+REFUSED = {
+    "Search category & Search subcategory | Search terms insight report": (
+        "is a search terms insight report: its rows are categories, not queries, and the subtotals among them would "
+        "be counted twice. Download the search terms report instead."
+    ),
+    "because | similar & cosine | phrase & with_seed | topic & words | kind & skipped": (
+        "is one of cobid's own result tables, not account data. Give it to `cobid export`, or leave it out."
+    ),
+}
+# How the platforms' files begin. One that has this and no header is a broken download, not a list of queries.
+TITLES = (
+    r"(?i)(search terms|search keyword|negative keyword) report|bericht zu |keyword stats \d|report name:|download time:"
+    r"|# -{5}|(brand|reporting range)=\["
+)
+
+# Patterns for cell values, matched in lower case.
+TOTAL = r"(?:grand total|totals?|totale|totaal|gesamt|gesamtergebnis|summe|合計|总计)"
+HIDDEN_TERMS = r"other search|sonstige such|andere such|autres termes|otros términos|outros termos|その他の検索"
+NO_TEXT = ["", "-", "--", "(not set)", "(not provided)", "(other)", "(low volume terms)"]
+MATCH_TYPES = {
+    "exact": r"exa[ck]t|exat|esatt|genau|完全|精[准确]",
+    "phrase": r"phrase|wortgruppe|expression|frase|woordgroep|フレーズ|词组",
+    "broad": r"broad|weitgehend|breit|large|ampl|generica|breed|部分|インテント|广泛",
+}
+NEGATIVE = r"n[eé]gati|schlie(?:ß|ss)end|exclure|除外|否定"
+CAMPAIGN_LEVEL = r"^(?:campaign|kampagne)"
+KEYWORD_ENTITY = r"^(?:(?:campaign|ad ?group|shared|account|negative|negatives) )*keyword\b(?: \(?kampagne\)?)?$"
+YES, NO = ["true", "yes", "1"], ["false", "no", "0"]
+REMOVED = r"^(?:remove|delete|archiv|entfernt|gelöscht|supprim|retirad|quitad|eliminad|removid|削除|已存档)"
+PAUSED = r"paus|angehalten|veille|suspend|detenid|inactive|一時停止|暂停"
+ADDED = r"added|hinzugefügt|ajouté|añadid|agregad|adicionad|追加"
+EXCLUDED = r"exclu|ausgeschlossen|除外"
+AUTOMATIC = r"performance.max|p-max|maximale leistung|máximo rendimiento|shopping|^targeting.expression"
+TARGETING = r'^(?:\*|close-match|loose-match|substitutes|complements|[\w-]+ ?= ?".*)$'

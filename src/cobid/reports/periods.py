@@ -1,0 +1,64 @@
+"""The days that a report covers, from its title rows or its date cells."""
+
+import calendar
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import date
+
+Period = tuple[date, date]
+
+# How each month's name begins in English, German, French, Spanish, Portuguese, Italian and Dutch.
+_MONTHS = ("jan|ene|gen", "feb|fev", "mar|maa|mrz", "apr|avr|abr", "ma[iyg]|mei", "jun|juin|giu", "jul|juil|lug",
+           "aug|aou|ago", "se[pt]", "o[ckut]t", "nov", "de[cz]|dic")  # fmt: skip
+_NAME = rf"(?P<name>(?:{'|'.join(_MONTHS)})[a-z]*)\.?"
+_SPELLINGS = [
+    re.compile(rf"(?<!\d){spelling}(?!\d)")
+    for spelling in (
+        r"(?P<year>\d{4})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)",
+        r"(?P<year>20\d\d)(?P<month>\d\d)(?P<day>\d\d)",
+        r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4}|\d\d)",
+        r"(?P<first>\d\d?)[/-](?P<second>\d\d?)[/-](?P<year>\d{4}|\d\d)",
+        rf"(?P<day>\d\d?)(?:\.|er)?[ -](?:de )?{_NAME}[ -](?:de )?(?P<year>\d{{4}}|\d\d)",
+        rf"{_NAME} (?P<day>\d\d?),? (?P<year>\d{{4}})",
+        rf"{_NAME} (?:de )?(?P<year>\d{{4}})",
+        r"(?P<year>\d{4})[-年](?P<month>\d\d?)",
+    )
+]
+_NOT_THE_PERIOD = re.compile(r"(?i)download|complete|keyword stats|export|generated|created|report name")
+
+
+def periods(texts: Iterable[str]) -> dict[str, Period]:
+    """The first to the last day named in each text that names any. 3/4/2025 is in March unless a 13/4/2025 is near."""
+    found = {text: _dates(text) for text in texts}
+    day_first = any(int(parts.get("first", 0)) > 12 for dates in found.values() for parts in dates)
+    spans = {text: [day for parts in dates for day in _days(parts, day_first)] for text, dates in found.items()}
+    return {text: (min(days), max(days)) for text, days in spans.items() if days}
+
+
+def title_period(titles: Sequence[str]) -> Period | None:
+    return spanning(periods(title for title in titles if not _NOT_THE_PERIOD.search(title)).values())
+
+
+def spanning(spans: Iterable[Period]) -> Period | None:
+    days = [day for span in spans for day in span]
+    return (min(days), max(days)) if days else None
+
+
+def _dates(text: str) -> list[dict[str, str]]:
+    text = "".join(c for c in unicodedata.normalize("NFKD", text[:200].lower()) if not unicodedata.combining(c))
+    return next((found for form in _SPELLINGS if (found := [m.groupdict() for m in form.finditer(text)])), [])
+
+
+def _days(parts: dict[str, str], day_first: bool) -> list[date]:
+    if "first" in parts:
+        month, day = ("second", "first") if day_first else ("first", "second")
+        parts = {"year": parts["year"], "month": parts[month], "day": parts[day]}
+    year = int(parts["year"]) + (2000 if len(parts["year"]) == 2 else 0)
+    named = (number for number, start in enumerate(_MONTHS, 1) if re.match(start, parts["name"]))
+    number = int(parts["month"]) if "month" in parts else next(named)
+    with suppress(ValueError):
+        days = [int(parts["day"])] if "day" in parts else [1, calendar.monthrange(year, number)[1]]
+        return [date(year, number, day) for day in days]
+    return []

@@ -1,0 +1,72 @@
+"""Headers to roles, and roles to a layout."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from cobid.core.errors import CobidError, require_choice
+from cobid.reports.layouts import LAYOUTS, REFUSED, ROLES, TEXT_ROLES, Layout
+
+CURRENCY_IN_HEADER = re.compile(r"\(([A-Z]{3}|[$€£¥])\)\s*$")
+_NOISE = re.compile(r"^(?:last )?\d+ (?:days?|months|tage)\b|[^\w%]|_")
+_OTHER_NAMES = {"ad": "ad_group", "account": "advertiser", "count": "volume", "search_term": "query"}
+
+
+@lru_cache(maxsize=8192)
+def header_key(name: str) -> str:
+    """What is left of a header without case, accents, punctuation, a currency or a window such as `7 Day`."""
+    return _NOISE.sub("", unicodedata.normalize("NFKD", CURRENCY_IN_HEADER.sub("", name)).casefold().strip())
+
+
+@lru_cache
+def _keys(names: str) -> tuple[str, ...]:
+    return tuple(header_key(name) for name in names.split("|"))
+
+
+def chosen_columns(columns: Mapping[str, str] | None) -> dict[str, str]:
+    """The user's ROLE=NAME pairs, checked."""
+    chosen = {}
+    for given, name in (columns or {}).items():
+        role = re.sub(r"[ -]", "_", given.strip().lower())
+        role = _OTHER_NAMES.get(role, role)
+        require_choice("column role", role, ROLES)
+        chosen[role] = name
+    if len(set(map(header_key, chosen.values()))) < len(chosen):
+        raise CobidError("--column gives one column two roles. Name a different column for each.")
+    return chosen
+
+
+def find_roles(names: Sequence[str], columns: Mapping[str, str] | None = None) -> dict[str, int]:
+    """Role -> position among the headers `names`. `columns` maps roles to headers, and overrules the known names."""
+    free: dict[str, int] = {}
+    for position, name in enumerate(names):
+        free.setdefault(header_key(name) or name.strip(), position)
+    chosen = {role: header_key(name) or name.strip() for role, name in chosen_columns(columns).items()}
+    roles = {role: free.pop(key) for role, key in chosen.items() if key in free}
+    overruled = {"impressions"} if "volume" in roles else set()
+    for role, known in ROLES.items():
+        if role not in roles and role not in overruled and (key := next((k for k in _keys(known) if k in free), None)):
+            roles[role] = free.pop(key)
+    return roles
+
+
+def header_score(names: Sequence[str], columns: Mapping[str, str] | None = None) -> int:
+    roles = find_roles(names, columns)
+    return len(roles) if any(role in roles for role in TEXT_ROLES) else 0
+
+
+def has_marks(marks: str, names: Sequence[str], titles: Sequence[str] = ()) -> bool:
+    keys = {header_key(name) for name in names} | {header_key(re.split(r"[:\d]", title)[0]) for title in titles}
+    return any(all(header_key(mark) in keys for mark in option.split("&")) for option in marks.split("|"))
+
+
+def find_layout(roles: Mapping[str, int], names: Sequence[str], titles: Sequence[str] = ()) -> Layout | None:
+    for layout in LAYOUTS:
+        if set(layout.needs.split()) <= set(roles) and (not layout.marks or has_marks(layout.marks, names, titles)):
+            return layout
+    return None
+
+
+def refusal(names: Sequence[str], titles: Sequence[str]) -> str | None:
+    return next((reason for marks, reason in REFUSED.items() if has_marks(marks, names, titles)), None)
