@@ -30,11 +30,14 @@ class Chain:
         self._random = np.random.default_rng(seed)
         self._partitions, self._alias = partitions, alias
         height, width = counts.shape
-        lengths, frequencies = counts.sum(axis=1), counts.sum(axis=0)
+        lengths: Array = counts.sum(axis=1)
+        frequencies: Array = counts.sum(axis=0)
         # Priors near the mean count of a cell let whole words and documents change topic, which small ones do not.
         per_topic = lengths.sum() / topics
         self._priors = np.array([alpha, beta], float)
-        self._hot_priors = np.maximum(self._priors, np.minimum([per_topic / height, 0.35 * per_topic / width], [1, 0.3]))
+        self._hot_priors = np.maximum(
+            self._priors, np.minimum([per_topic / height, 0.35 * per_topic / width], [1, 0.3])
+        )
 
         # Gibbs goes document by document, and the alias sampler word by word.
         cells = (counts.tocsc() if alias else counts).tocoo()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from scipy import sparse
@@ -82,7 +82,7 @@ def fit_lda(
 
 
 def start_chain(counts: Any, settings: LdaSettings) -> Chain:
-    """A chain to step by hand, for watching it converge."""
+    """A chain at a random state."""
     matrix = _checked(counts)
     if sum(matrix.shape) * settings.topics > MAX_CELLS:
         raise CobidError(
@@ -90,18 +90,20 @@ def start_chain(counts: Any, settings: LdaSettings) -> Chain:
             "over 8 GiB. Use fewer topics, or leave out rare words."
         )
     partitions = settings.partitions or _partitions(int(matrix.sum()))
+    # `auto` is Gibbs: it came first at every size measured, as docs/topics.md shows.
     alias = settings.sampler == "alias"
     return Chain(matrix, int(settings.topics), settings.alpha, settings.beta, settings.seed, int(partitions), alias)
 
 
 def _partitions(tokens: int) -> int:
-    """The largest power of two, up to 16, whose square of blocks leaves each block worth a thread's waking."""
-    return next((parts for parts in (16, 8, 4, 2) if tokens >= parts**3 * 8_000), 1)
+    """More partitions feed more threads, but make smaller blocks and more rounds to wait for."""
+    return next((parts for parts in (16, 8, 4, 2) if tokens >= parts**4 * 4_000), 1)
 
 
 def _checked(counts: Any) -> "sparse.csr_array[np.int64]":
     try:
-        matrix = sparse.csr_array(counts if sparse.issparse(counts) else np.asarray(counts), dtype=float, copy=True)
+        given: Any = counts if sparse.issparse(counts) else np.asarray(counts)
+        matrix: Any = sparse.csr_array(given, dtype=np.float64, copy=True)
     except (TypeError, ValueError):
         matrix = None
     if matrix is None or matrix.ndim != 2:
@@ -114,7 +116,7 @@ def _checked(counts: Any) -> "sparse.csr_array[np.int64]":
         raise CobidError("counts holds no words. Give at least one document with a word in it.")
     if values.sum() > MAX_TOKENS:
         raise CobidError(f"counts adds up to over {MAX_TOKENS:,} tokens. Damp large counts, as by 1 + log2(count).")
-    return matrix.astype(np.int64)
+    return cast("sparse.csr_array[np.int64]", matrix.astype(np.int64))
 
 
 def _require_whole(name: str, value: int, low: int, high: int) -> None:

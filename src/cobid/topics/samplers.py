@@ -11,9 +11,11 @@ import numpy as np
 from cobid.core.arrays import Array
 from cobid.core.jit import fast_kernel, inline
 
+_CYCLES = 2  # pairs of proposals for each token in a sweep; 1 and 3 were no quicker to a given likelihood
+
 
 @inline
-def _uniform(counter: int) -> float:
+def _uniform(counter: int | np.int64) -> float:
     """The `counter`th number of SplitMix64, in [0, 1)."""
     bits = np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
@@ -151,9 +153,9 @@ def alias(
         word, end = words[first], first + 1
         while end < last and words[end] == word:
             end += 1
-        start = np.int64(spans[word, 0])
+        start = spans[word, 0] + 0  # as a signed number
         for half in range(first, min(first + 2, end)):
-            size, outside = np.int64(spans[word, 1]) - start, 0
+            size, outside = spans[word, 1] - start, 0
             for column in range(size):
                 k = held[start + column, 0]
                 listed[column], count[k], frozen[k] = k, held[start + column, 1], held[start + column, 1]
@@ -170,30 +172,39 @@ def alias(
                 doc_topic[doc, now] -= 1
                 count[now] -= 1
                 totals[now] -= 1
-                counter = seed + 4 * token
+                for counter in range(seed + 4 * _CYCLES * token, seed + 4 * _CYCLES * (token + 1), 4):
+                    draw = _uniform(counter) * (outside + topics * beta)
+                    if draw < outside:
+                        draw *= size / outside
+                        column = min(int(draw), size - 1)
+                        new = np.uint16(listed[column if draw - column < keep[column] else other[column]])
+                    else:
+                        new = np.uint16(min(int((draw - outside) / beta), topics - 1))
+                    gain = (
+                        (doc_topic[doc, new] + alpha)
+                        * (count[new] + beta)
+                        * (totals[now] + mass)
+                        * (frozen[now] + beta)
+                    )
+                    loss = (
+                        (doc_topic[doc, now] + alpha)
+                        * (count[now] + beta)
+                        * (totals[new] + mass)
+                        * (frozen[new] + beta)
+                    )
+                    now = new if _uniform(counter + 1) * loss < gain else now
 
-                draw = _uniform(counter) * (outside + topics * beta)
-                if draw < outside:
-                    draw *= size / outside
-                    column = min(int(draw), size - 1)
-                    new = np.uint16(listed[column if draw - column < keep[column] else other[column]])
-                else:
-                    new = np.uint16(min(int((draw - outside) / beta), topics - 1))
-                gain = (doc_topic[doc, new] + alpha) * (count[new] + beta) * (totals[now] + mass) * (frozen[now] + beta)
-                loss = (doc_topic[doc, now] + alpha) * (count[now] + beta) * (totals[new] + mass) * (frozen[new] + beta)
-                now = new if _uniform(counter + 1) * loss < gain else now
-
-                # The topic of another of the document's tokens, or any topic: q(k) ∝ n_dk + α, which cancels.
-                fellows = doc_starts[doc + 1] - doc_starts[doc] - 1
-                draw = _uniform(counter + 2) * (fellows + topics * alpha)
-                if draw < fellows:
-                    fellow = by_doc[doc_starts[doc] + int(draw)]
-                    new = assigned[by_doc[doc_starts[doc] + fellows] if fellow == token else fellow]
-                else:
-                    new = np.uint16(min(int((draw - fellows) / alpha), topics - 1))
-                gain = (count[new] + beta) * (totals[now] + mass)
-                loss = (count[now] + beta) * (totals[new] + mass)
-                now = new if _uniform(counter + 3) * loss < gain else now
+                    # The topic of another of the document's tokens, or any topic: q(k) ∝ n_dk + α, which cancels.
+                    fellows = doc_starts[doc + 1] - doc_starts[doc] - 1
+                    draw = _uniform(counter + 2) * (fellows + topics * alpha)
+                    if draw < fellows:
+                        fellow = by_doc[doc_starts[doc] + int(draw)]
+                        new = assigned[by_doc[doc_starts[doc] + fellows] if fellow == token else fellow]
+                    else:
+                        new = np.uint16(min(int((draw - fellows) / alpha), topics - 1))
+                    gain = (count[new] + beta) * (totals[now] + mass)
+                    loss = (count[now] + beta) * (totals[new] + mass)
+                    now = new if _uniform(counter + 3) * loss < gain else now
 
                 assigned[token] = now
                 doc_topic[doc, now] += 1
