@@ -11,9 +11,9 @@ from cobid.platforms import faults, is_personal, rules_of
 from cobid.text import FILLER
 
 # A negative of nothing but these would block searches at random.
-GRAMMAR = FILLER | frozenset(
-    ["i", "me", "my", "you", "your", "we", "our", "it", "its", "is", "are", "was", "be", "do", "does", "did", "can", "will", "has", "have", "if", "or", "at", "by", "from", "as", "that", "this", "there", "so", "up", "out", "about", "der", "die", "das", "und", "für", "mit", "von", "im", "le", "la", "les", "de", "du", "des", "et", "pour", "en", "el", "los", "las", "y", "para", "con", "un", "una"]
-)
+_GRAMMAR = """i me my you your we our it its is are was be do does did can will has have if or at by from as that this
+there so up out about der die das und für mit von im le la les de du des et pour en el los las y para con un una"""
+GRAMMAR = FILLER | frozenset(_GRAMMAR.split())
 _WATCH_POOL = 3_000
 
 
@@ -89,22 +89,13 @@ def _one_per_set_of_clicks(found: pl.DataFrame) -> pl.DataFrame:
     """Of the candidates that cover the same clicks, the one that a person would choose.
 
     That is the search term itself if there is only one, as nothing speaks for more. Else it is the shortest n-gram,
-    except that words which only occur together stay together: "san diego", not "diego".
+    except that words which only occur together stay together: "san diego" and "how to", not "diego" and "how".
     """
-    size, words = pl.col("size").cast(pl.Int64), pl.col("negative").str.split(" ")
+    size, words, word = pl.col("size").cast(pl.Int64), pl.col("negative").str.split(" "), pl.col("word")
     found = found.with_columns(clicks=pl.col("covers").hash())
     singles = found.filter(size == 1).select("clicks", word="negative")
-    together = (
-        found.filter(size > 1)
-        .select("id", "clicks", "size", word=words)
-        .explode("word")
-        .join(singles, on=["clicks", "word"], how="semi")
-        .group_by("id")
-        .agg(whole=pl.len() == size.first())
-        .filter("whole")
-    )
-    rank = (
-        pl.when(size == WHOLE).then(-9).when(pl.col("id").is_in(together["id"].implode())).then(-size).otherwise(size)
-    )
-    chosen = found.sort(rank, pl.col("campaign").is_null(), "negative").unique("clicks", keep="first")
+    parts = found.filter(size > 1).select("id", "clicks", word=words).explode("word").filter(~word.is_in(GRAMMAR))
+    apart = parts.join(singles, on=["clicks", "word"], how="anti")["id"].implode()
+    length = pl.when(pl.col("id").is_in(apart)).then(size + 2 * words.list.last().is_in(GRAMMAR)).otherwise(-size)
+    chosen = found.sort(size != WHOLE, length, pl.col("campaign").is_null(), "negative").unique("clicks", keep="first")
     return chosen.drop("clicks", "id", "scope", "protected")

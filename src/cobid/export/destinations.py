@@ -1,0 +1,123 @@
+"""The campaign and ad group that each row goes to, by name or by id as the platform needs."""
+
+import polars as pl
+
+from cobid.core.errors import CobidError
+from cobid.export.rows import fail
+from cobid.export.settings import ExportSettings
+from cobid.reports.tables import Tables
+from cobid.text.cells import split_names
+
+_LEVELS = {"campaign_id": ["campaign"], "ad_group_id": ["campaign", "ad_group"]}
+_ID = r"^\d{6,}$"
+# Excel keeps 15 digits of a number, and saves a long one to CSV as 1.23457E+14.
+_MANGLED = r"(?i)^\d(?:[.,]\d+)?e\+?\d+$|^\d{15}00+$"
+_ID_DOWNLOADS = {
+    "amazon": "the bulk operations download (its SP Search Term Report sheet has the ids)",
+    "apple": "the keywords download",
+}
+
+
+def place(rows: pl.DataFrame, settings: ExportSettings, account: Tables) -> pl.DataFrame:
+    """The chosen rows, each with its destination. The others are dropped only now, as they may know an id."""
+    rows = _one_account(rows, settings)
+    rows = _defaults(_one_per_campaign(rows), settings)
+    negative, campaign, ad_group = pl.col("negative"), pl.col("campaign"), pl.col("ad_group")
+    rows = fail(
+        rows,
+        pl.col("product") & ~negative & ad_group.is_null(),
+        "it needs a product-targeting ad group: give --campaign and --ad-group, or fill in those columns",
+    )
+    rows = fail(rows, campaign.is_null(), "it has no campaign: give --campaign, or fill in that column")
+    needs_group = ~negative | pl.col("product")
+    rows = fail(rows, ad_group.is_null() & needs_group, "it has no ad group: give --ad-group, or fill in that column")
+    for column, names in _LEVELS.items():
+        rows = _with_id(rows, column, names, account, settings)
+    return rows.filter("chosen")
+
+
+def _one_account(rows: pl.DataFrame, settings: ExportSettings) -> pl.DataFrame:
+    foreign = (pl.col("platform") != settings.to).fill_null(False)
+    rows = fail(rows, foreign & (pl.col("platform") == settings.to).any(), pl.format("it is for {}", "platform"))
+    names = rows.filter("chosen", pl.col("problem").is_null())["advertiser"].drop_nulls().unique().sort()
+    if len(names) > 1:
+        raise CobidError(
+            f"The rows belong to {len(names):,} advertisers, such as {names[0]} and {names[1]}, and an upload goes to"
+            " one account. Keep one advertiser's rows."
+        )
+    return rows.with_columns(pl.when(~foreign).then(pl.col(*_LEVELS, "campaign_ids")).name.keep())
+
+
+def _one_per_campaign(rows: pl.DataFrame) -> pl.DataFrame:
+    """A negative for the whole account goes to each campaign in which it was searched for."""
+    names, ids = [], []
+    pooled = rows["campaign"].is_null() & rows["campaigns"].is_not_null()
+    for campaigns, campaign_ids in rows.filter(pooled)["campaigns", "campaign_ids"].iter_rows():
+        names.append([name or None for name in split_names(campaigns)] or [None])
+        known = [part.strip() or None for part in (campaign_ids or "").split(";")]
+        # If the user took a campaign off the list, the ids no longer line up.
+        ids.append(known if len(known) == len(names[-1]) else [None] * len(names[-1]))
+    lists = {
+        "campaign": pl.Series(names, dtype=pl.List(pl.String)),
+        "campaign_id": pl.Series(ids, dtype=pl.List(pl.String)),
+    }
+    rows = rows.with_row_index("order")
+    spread = rows.filter(pooled).with_columns(**lists).explode(list(lists))
+    return pl.concat([rows.filter(~pooled), spread]).sort("order", maintain_order=True).drop("order")
+
+
+def _defaults(rows: pl.DataFrame, settings: ExportSettings) -> pl.DataFrame:
+    campaign, ad_group = pl.col("campaign"), pl.col("ad_group")
+    given = [pl.lit((name or "").strip() or None, pl.String) for name in (settings.campaign, settings.ad_group)]
+    nowhere = campaign.is_null() & ad_group.is_null()
+    by_id = nowhere & given[0].is_null()
+    # A negative with a campaign and no ad group is where it should be.
+    homeless = ad_group.is_null() & (campaign.is_null() | ~pl.col("negative")) & given[1].is_not_null()
+    return rows.with_columns(
+        campaign=pl.when(by_id).then("campaign_id").when(homeless).then(pl.coalesce(given[0], campaign))
+        .otherwise(pl.coalesce(campaign, given[0])),
+        ad_group=pl.when(homeless).then(given[1]).when(by_id).then("ad_group_id").otherwise(ad_group),
+        campaign_id=pl.when(by_id | (campaign.is_not_null() & ~(homeless & given[0].is_not_null()))).then("campaign_id"),
+        ad_group_id=pl.when(~homeless & (by_id | ad_group.is_not_null())).then("ad_group_id"),
+    )  # fmt: skip
+
+
+def _with_id(
+    rows: pl.DataFrame, column: str, names: list[str], account: Tables, settings: ExportSettings
+) -> pl.DataFrame:
+    name, own, level = pl.col(names[-1]), pl.col(column), names[-1].replace("_", " ")
+    rows = rows.with_columns(own.str.replace(r"^'?(\d+)(?:\.0)?$", "${1}"))
+    if not settings.needs_ids:
+        by_id = (name == own).fill_null(False) & (settings.to == "google")
+        rows = fail(rows, by_id, f"Google Ads Editor needs the {level}'s name, and the data has only its id")
+        return _refuse_mangled(rows, pl.when(name == own).then(own), column)
+    tables = account.keywords, account.negatives, account.searches
+    listed = (
+        pl.concat(table.select(*names, column) for table in tables).drop_nulls().unique().unique(names, keep="none")
+    )
+    # A user who retypes a name leaves the old id beside it. Only a pair that most rows agree on is believed.
+    votes = rows.filter(own.str.contains(r"^\d+$"), ~own.str.contains(_MANGLED)).group_by(*names, column).len()
+    agreed = votes.filter(2 * pl.col("len") > pl.col("len").sum().over(key) for key in (names, column)).drop("len")
+    for label, known in (("listed", listed), ("agreed", agreed)):
+        rows = rows.join(known.rename({column: label}), on=names, how="left", maintain_order="left")
+    unlisted = pl.col("listed").is_null()
+    rows = _refuse_mangled(rows, pl.when(unlisted).then(pl.coalesce(own, name)), column)
+    rows = fail(rows, unlisted & ~own.str.contains(r"^\d+$"), f"its {column} is not a number")
+    rows = fail(
+        rows,
+        unlisted & own.is_not_null() & own.ne_missing(pl.col("agreed")),
+        f"other rows pair its {level} or its {column} differently; if you changed the name, change or clear the id",
+    )
+    rows = rows.with_columns(pl.coalesce("listed", "agreed", pl.when(name.str.contains(_ID)).then(name)).alias(column))
+    missing = f"the {level}'s id is needed: give {_ID_DOWNLOADS[settings.to]} with --account, or fill in {column}"
+    return fail(rows, name.is_not_null() & own.is_null(), missing).drop("listed", "agreed")
+
+
+def _refuse_mangled(rows: pl.DataFrame, ids: pl.Expr, column: str) -> pl.DataFrame:
+    mangled = rows.filter("chosen").select(ids.filter(ids.str.contains(_MANGLED))).to_series()
+    if len(mangled):
+        raise CobidError(
+            f"The {column} {mangled[0]} has lost digits: Excel took it for a number and rounded it. Write the table"
+            " again as .xlsx, where ids stay text, or give the platform's bulk download with --account."
+        )
+    return rows
