@@ -1,12 +1,13 @@
 """`cobid inspect`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from cobid.cli.options import Columns, Encoding, Format, Output, column_roles
 from cobid.core.files import refuse_overwriting
+from cobid.core.progress import note
 
 
 def inspect(
@@ -20,7 +21,26 @@ def inspect(
 ) -> None:
     """Say what each file holds, which rows are skipped and why, and whether its totals agree."""
     from cobid import reports
-    from cobid.output import emit
+    from cobid.output import check, emit
 
     refuse_overwriting(output, files)
-    emit(reports.inspect(files, columns=column_roles(column), encoding=encoding), output, format)
+    in_words = check(output, format) == "table"
+    found = reports.inspect(files, columns=column_roles(column), encoding=encoding)
+    if not in_words:
+        emit(found, output, format)
+        return
+    emit(found.drop("urls", "total_agrees", "hidden_spend_share"), output, format)
+    for row in found.iter_rows(named=True):
+        if remarks := _remarks(row):
+            note(f"{row['file']}: {'; '.join(remarks)}.")
+
+
+def _remarks(row: dict[str, Any]) -> list[str]:
+    remarks = []
+    if row["total_agrees"] is not None:
+        remarks.append(f"the rows {'agree' if row['total_agrees'] else 'do not agree'} with the file's own total")
+    if row["hidden_spend_share"] is not None:
+        remarks.append(f'{row["hidden_spend_share"]:.0%} of spend is hidden under "Other search terms"')
+    if row["urls"]:
+        remarks.append(f"bare URLs, which are not mined: {row['urls']:,}")
+    return remarks

@@ -112,9 +112,10 @@ def _sums_the_rest(cells: pl.DataFrame, text: pl.Expr) -> pl.Expr:
 
 
 def with_figures(cells: pl.DataFrame, sheet: Sheet, roles: Mapping[str, int], *, strict: bool = True) -> pl.DataFrame:
-    """`cells` with numbers for figures, and `currency` wherever the file tells it."""
+    """`cells` with numbers for figures, impressions as `volume`, and `currency` wherever the file tells it."""
     amounts = [role for role in AMOUNTS if role in cells]
-    by_language = "," if amounts and not sheet.typed and has_marks(layouts.DECIMAL_COMMA, sheet.header) else "."
+    comma_language = has_marks(layouts.DECIMAL_COMMA, sheet.header)
+    by_language = "," if comma_language and not sheet.typed else "."
     mark = decimal_mark(cells[role] for role in amounts) or _other_than_thousands(cells) or by_language
     if "currency" in cells:
         currency = cells["currency"]
@@ -126,15 +127,18 @@ def with_figures(cells: pl.DataFrame, sheet: Sheet, roles: Mapping[str, int], *,
         numbers, wrong = read_numbers(cells[role], None if role in COUNTS else mark)
         if role in COUNTS and not len(wrong):
             wrong = (numbers < 0).arg_true()
+        if role in COUNTS and not len(wrong) and comma_language:  # an English spreadsheet makes 3.28 of 3.280
+            wrong = (numbers != numbers.round()).arg_true()
         if strict and len(wrong):
             raise CobidError(
                 f"{sheet.label}: row {cells['row'][wrong[0]]} has {str(cells[role][wrong[0]])[:80]!r} under "
                 f"{sheet.header[roles[role]].strip()!r}, which is not a {'count' if role in COUNTS else 'number'}. "
-                "Correct or clear that cell."
+                "Correct or clear that cell, or use the file as it was downloaded."
             )
         if strict and (unknown := numbers.null_count() - cells[role].null_count()):
             note(f"{sheet.label}: {unknown:,} cells under {sheet.header[roles[role]]!r} give no figure; left unknown.")
         cells = cells.with_columns(numbers)
+    cells = cells.rename({"impressions": "volume"}, strict=False)
     return cells.with_columns(cost=pl.col("cost_micros") / 1e6) if "cost_micros" in cells else cells
 
 

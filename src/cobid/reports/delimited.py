@@ -19,6 +19,7 @@ from cobid.reports.sources import File
 
 HEAD_BYTES = 120_000
 _SEPARATORS = ",\t;|"
+_SPREADSHEET_BYTES = 64 << 20  # a larger log has too many rows to have been saved from one
 _SPARE = 8  # columns past the header's last, read to see that they are empty
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _UTF8_LETTER = re.compile(rb"[\xc2\xc3\xd0\xd1][\x80-\xbf]|[\xe2-\xe8][\x80-\xbf]{2}")
@@ -97,12 +98,14 @@ class Delimited(Sheet):
     def cells(self, positions: Sequence[int]) -> pl.DataFrame:
         last = str(max(len(self.header) - 1, 0))  # Polars notices a row that is too long only if it reads this far
         names = list(dict.fromkeys([*map(str, sorted(positions)), last]))
-        cells = self._collect(lambda rows: rows.select(names), self.rows, self._swallows_rows)
+        cells = self._collect(lambda rows: rows.select(names).collect(), self.rows, self._swallows_rows)
         if self.separator is not None and cells.height:
             self._check_ending(cells[last][-1])
         return cells
 
     def stream(self, plan: Plan) -> pl.DataFrame:
+        if (len(self.source) if isinstance(self.source, bytes) else self.source.stat().st_size) < _SPREADSHEET_BYTES:
+            return plan(self.cells(range(len(self.header))).lazy())
         # Servers write tabs unquoted, and the quotes in their queries would otherwise cost a rewrite of gigabytes.
         unquoted = self.separator == "\t" and not self._last_line().startswith(b'"')
         self._check_ending(None)
@@ -112,9 +115,9 @@ class Delimited(Sheet):
     def _collect(self, plan: Plan, rows: pl.LazyFrame, misread: Callable[[pl.DataFrame], bool]) -> pl.DataFrame:
         if self.regular:
             with suppress(pl.exceptions.PolarsError):
-                if not misread(result := plan(rows).collect()):
+                if not misread(result := plan(rows)):
                     return result
-        return plan(self._rewritten()).collect()
+        return plan(self._rewritten())
 
     def _swallows_rows(self, cells: pl.DataFrame) -> bool:
         return self.separator == "\t" and any(column.str.contains("\t", literal=True).any() for column in cells)

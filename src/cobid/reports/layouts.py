@@ -6,49 +6,55 @@ from typing import Literal
 # Role -> headers, the most trusted first. Case, accents, spaces and punctuation do not count.
 ROLES = {
     "query": """Customer Search Term | Search term | Search query | search_term_view.search_term | Query | Top queries
-        | campaign_search_term_view.search_term | Organic Google Search query | Search terms | Search term text | Queries
-        | Search queries | Query text | Suchbegriff | Suchbegriff eines Kunden | Suchanfrage | Häufigste Suchanfragen
-        | Terme de recherche | Termes de recherche | Terme de recherche client | Requête | Requêtes les plus fréquentes
-        | Término de búsqueda | Términos de búsqueda | Término de búsqueda de cliente | Consulta | Consultas principales
-        | Termo de pesquisa | Termos de pesquisa | Principais consultas | Top consultas | Termine di ricerca
-        | Query principali | Zoekterm | Populairste zoekopdrachten | Najpopularniejsze zapytania | 検索語句 | 検索クエリ
-        | 上位のクエリ | クエリ | カスタマーの検索キーワード | 客户搜索词""",
+        | campaign_search_term_view.search_term | Organic Google Search query | Search terms | Search term text
+        | Queries | Search queries | Query text | Suchbegriff | Suchbegriff eines Kunden | Suchanfrage
+        | Häufigste Suchanfragen | Terme de recherche | Termes de recherche | Terme de recherche client | Requête
+        | Requêtes les plus fréquentes | Término de búsqueda | Términos de búsqueda | Término de búsqueda de cliente
+        | Consulta | Consultas principales | Termo de pesquisa | Termos de pesquisa | Principais consultas
+        | Top consultas | Termine di ricerca | Query principali | Zoekterm | Populairste zoekopdrachten
+        | Najpopularniejsze zapytania | 検索語句 | 検索クエリ | 上位のクエリ | クエリ | カスタマーの検索キーワード
+        | 客户搜索词""",
     "keyword": """Keyword | Keyword Text | Search keyword | ad_group_criterion.keyword.text | segments.keyword.info.text
-        | campaign_criterion.keyword.text | shared_criterion.keyword.text | Keywords | Targeting | Keyword (by relevance)
-        | Suchkeyword | Schlüsselwort | Ausrichtung | Mot clé | Mots clés | Mot clé pour le Réseau de Recherche | Ciblage
-        | Palabra clave | Palabra clave de búsqueda | Palavra-chave | Palavra-chave de pesquisa | Parola chiave
-        | Zoekwoord | キーワード | 検索キーワード | ターゲティング | 投放 | 关键词""",
+        | campaign_criterion.keyword.text | shared_criterion.keyword.text | Keywords | Targeting
+        | Keyword (by relevance) | Suchkeyword | Schlüsselwort | Ausrichtung | Mot clé | Mots clés
+        | Mot clé pour le Réseau de Recherche | Ciblage | Palabra clave | Palabra clave de búsqueda | Palavra-chave
+        | Palavra-chave de pesquisa | Parola chiave | Zoekwoord | キーワード | 検索キーワード | ターゲティング | 投放
+        | 关键词""",
     "negative": """Negative keyword | Negative keywords | Negative keyword text | Negative | Negatives | Is negative
         | ad_group_criterion.negative | campaign_criterion.negative | Auszuschließendes Keyword
-        | Ausschließendes Keyword | Mot clé à exclure | Palabra clave negativa | Palavra-chave negativa | 除外キーワード""",
-    "advertiser": """Advertiser | Advertiser name | Account name | customer.descriptive_name | Account | Kontoname | Konto
-        | Nom du compte | Compte | Nombre de la cuenta | Cuenta | Nome da conta | Conta | アカウント名""",
+        | Ausschließendes Keyword | Mot clé à exclure | Palabra clave negativa | Palavra-chave negativa
+        | 除外キーワード""",
+    "advertiser": """Advertiser | Advertiser name | Account name | customer.descriptive_name | Account | Kontoname
+        | Konto | Nom du compte | Compte | Nombre de la cuenta | Cuenta | Nome da conta | Conta | アカウント名""",
     "advertiser_id": "Advertiser ID | Customer ID | Account ID | Account | Account number | Kundennummer",
     "campaign": """Campaign Name (Informational only) | Campaign | Campaign name
-        | Kampagnenname (Nur zu Informationszwecken) | Kampagne | Kampagnenname | Campagne | Nom de la campagne | Campaña
-        | Nombre de la campaña | Campanha | Nome da campanha | Campagna | キャンペーン | キャンペーン名 | 广告活动名称""",
+        | Kampagnenname (Nur zu Informationszwecken) | Kampagne | Kampagnenname | Campagne | Nom de la campagne
+        | Campaña | Nombre de la campaña | Campanha | Nome da campanha | Campagna | キャンペーン | キャンペーン名
+        | 广告活动名称""",
     "campaign_id": """Campaign ID | Kampagnen-ID | ID de la campagne | ID de la campaña | ID de campaña | ID da campanha
         | キャンペーン ID""",
     "ad_group": """Ad Group Name (Informational only) | Ad group | Ad group name
         | Name der Anzeigengruppe (Nur zu Informationszwecken) | Anzeigengruppenname (Nur zu Informationszwecken)
         | Anzeigengruppe | Anzeigengruppenname | Name der Anzeigengruppe | Groupe d'annonces | Nom du groupe d'annonces
         | Grupo de anuncios | Nombre del grupo de anuncios | Gruppo di annunci | Advertentiegroep | 広告グループ
-        | 広告グループ名 | 广告组名称 | Ad""",
+        | 広告グループ名 | 广告组名称""",
     "ad_group_id": """Ad group ID | Anzeigengruppen-ID | ID du groupe d'annonces | ID del grupo de anuncios
         | ID do grupo de anúncios | 広告グループ ID""",
+    "entity": "Entity | Record Type | Row Type | Type | Keyword or list | Keyword oder Liste | Entität",
     "keyword_match_type": """Keyword match type | Search keyword match type | Bid match type
         | ad_group_criterion.keyword.match_type | segments.keyword.info.match_type
         | campaign_criterion.keyword.match_type | shared_criterion.keyword.match_type""",
     "match_type": """Criterion Type | Match type | Search terms match type | segments.search_term_match_type
         | Delivered match type | Keyword type | Keyword-Option | Übereinstimmungstyp | Type de correspondance
         | Tipo de concordancia | Concordancia | Tipo de corresp. | Tipo de correspondência | Tipo di corrispondenza
-        | Zoektype | マッチタイプ | 匹配类型""",
+        | Zoektype | マッチタイプ | 匹配类型 | Type""",
     "added": """Added/Excluded | search_term_view.status | Hinzugefügt/Ausgeschlossen | Ajouté/Exclu | Ajoutés/Exclus
         | Ajoutée/Exclue | Añadido/Excluido | Añadida/Excluida | Agregado/Excluido | Adicionada/excluída
         | Adicionado/excluído | 追加済み/除外済み""",
     "status": """Keyword status | Search keyword status | ad_group_criterion.status | campaign_criterion.status
         | État du mot clé | Estado de la palabra clave | Estado de palabras clave | Status da palavra-chave
         | キーワードのステータス | Status | State | Zustand | État | Estado | ステータス | 状态""",
+    "serving_status": "Status | Primary status",
     "campaign_status": """Campaign status | Campaign state | Campaign State (Informational only) | Kampagnenstatus
         | État de la campagne | Estado de la campaña | Status da campanha""",
     "ad_group_status": """Ad group status | Ad group state | Ad Group State (Informational only) | Anzeigengruppenstatus
@@ -56,7 +62,6 @@ ROLES = {
     "campaign_type": """Campaign type | campaign.advertising_channel_type | Kampagnentyp | Type de campagne
         | Tipo de campaña | Tipo de campanha | キャンペーン タイプ""",
     "product_target": "Product Targeting Expression | Ausdruck für Produkt-Targeting",
-    "entity": "Entity | Record Type | Row Type | Type | Keyword or list | Keyword oder Liste | Entität",
     "action": "Action | Operation",
     "id": "Id",
     "parent_id": "Parent Id",
@@ -64,31 +69,33 @@ ROLES = {
     "impressions": """Impressions | Impr. | metrics.impressions | Organic Google Search impressions | Impressionen
         | Impresiones | Impressões | Impressioni | Vertoningen | Wyświetlenia | 表示回数 | インプレッション
         | インプレッション数 | 展示量""",
-    "volume": """Avg. monthly searches | Search Query Volume | Search volume | Volume | Monthly searches | Count | Searches
-        | Search count | Query count | Total searches | Total unique searches | Number of searches | Frequency | Freq
-        | Event count | Durchschnittl. Suchanfragen pro Monat | Suchvolumen | Anzahl | Nombre moyen de recherches mensuelles
-        | Volume de recherche | Promedio de búsquedas mensuales | Volumen | Média de pesquisas mensais
-        | 月間平均検索ボリューム | 検索ボリューム""",
+    "volume": """Avg. monthly searches | Search Query Volume | Search volume | Volume | Monthly searches | Count
+        | Searches | Search count | Query count | Total searches | Total unique searches | Number of searches
+        | Frequency | Freq | Event count | Durchschnittl. Suchanfragen pro Monat | Suchvolumen | Anzahl
+        | Nombre moyen de recherches mensuelles | Volume de recherche | Promedio de búsquedas mensuales | Volumen
+        | Média de pesquisas mensais | 月間平均検索ボリューム | 検索ボリューム""",
     "clicks": """Clicks | metrics.clicks | Taps | Klicks | Clics | Cliques | Clic | Klikken | クリック数 | 点击量
         | Interactions | Interaktionen | Interacciones | Interações""",
     "cost": """Cost | Spend | Local spend | Kosten | Ausgaben | Coût | Dépenses | Coste | Costo | Gasto | Custo | 費用
         | ご利用額 | 広告費 | 花费""",
     "cost_micros": "metrics.cost_micros | Cost micros",
-    "conversions": """Conversions | Conv. | metrics.conversions | Total Orders (#) | Orders | Purchases | Installs (Total)
-        | Installs | Bestellungen | Aufträge gesamt | Commandes | Conversiones | Pedidos | Conversões | Conversioni
-        | Conversies | コンバージョン | コンバージョン数 | 7天总订单数(#) | All conv.""",
+    "conversions": """Conversions | Conv. | metrics.conversions | Total Orders (#) | Orders | Purchases
+        | Installs (Total) | Installs | Bestellungen | Aufträge gesamt | Commandes | Conversiones | Pedidos | Conversões
+        | Conversioni | Conversies | コンバージョン | コンバージョン数 | 7天总订单数(#) | All conv.""",
     "value": """Conv. value | Conversion value | Conversions value | Total conv. value | metrics.conversions_value
         | Total Sales | Sales | Revenue | Value | Conv.-Wert | Umsatz | Verkäufe | Valeur de conv. | Valor de conv.
         | Valor conv. | コンバージョン値 | 7天总销售额""",
-    "currency": """Currency code | Currency | customer.currency_code | Währungscode | Währung | Code de la devise | Devise
-        | Código de moneda | Moneda | Código da moeda | Moeda | 通貨コード | 通貨 | 货币""",
+    "currency": """Currency code | Currency | customer.currency_code | Währungscode | Währung | Code de la devise
+        | Devise | Código de moneda | Moneda | Código da moeda | Moeda | 通貨コード | 通貨 | 货币""",
     "user": "AnonID | User ID | User | Session ID | Session | Visitor ID | user_pseudo_id",
     "time": "QueryTime | Timestamp | Time | Event timestamp | Event time | Datetime",
-    "date": """Day | Date | Start Date | segments.date | Time period | Gregorian date | Reporting Date | Week | Month | Tag
-        | Datum | Startdatum | Jour | Día | Fecha | 日 | 日付""",
+    "date": """Day | Date | Start Date | segments.date | Time period | Gregorian date | Reporting Date | Week | Month
+        | Tag | Datum | Startdatum | Jour | Día | Fecha | 日 | 日付""",
     "end_date": "End Date | Enddatum",
 }
+AD = "Ad | Ad ID | Ad name | Group"  # is the ad group in a table that has no other
 TEXT_ROLES = ("query", "keyword", "negative")
+STATES = ("status", "serving_status", "campaign_status", "ad_group_status", "action")
 COUNTS = ("impressions", "volume", "clicks")  # whole numbers, so 3.280 is 3280 in any language
 AMOUNTS = ("cost", "cost_micros", "conversions", "value")
 # Headers of the languages that write 1.200,50. They settle an amount such as 1.200 where no other cell does.
@@ -114,8 +121,8 @@ _GOOGLE = """Added/Excluded | Impr. | Currency code | Campaign type | Keyword st
     | campaign_criterion.keyword.text | Keyword-Option | Hinzugefügt/Ausgeschlossen | Währungscode | Tipo de corresp.
     | Type de correspondance | Tipo de concordancia | 検索語句 | Search term & Match type & Cost | Search terms report
     | Search keyword report | Negative keyword report | Suchbegriff & Kosten | Terme de recherche & Coût"""
-_MICROSOFT = """Bid match type | Delivered match type | Last Completed Available Day | Report Aggregation | Gregorian date
-    | Time period | Account number | Spend & Impr. | Search query & Spend"""
+_MICROSOFT = """Bid match type | Delivered match type | Last Completed Available Day | Report Aggregation
+    | Gregorian date | Time period | Account number | Spend & Impr. | Search query & Spend"""
 _AMAZON = """Customer Search Term | Suchbegriff eines Kunden | 客户搜索词 | カスタマーの検索キーワード | Portfolio name
     | Terme de recherche client | Término de búsqueda de cliente | Targeting & Match type | ACOS"""
 _APPLE = "Taps | App ID | Search Popularity (1-5) | Match source | Local spend | CPT bid"
@@ -170,8 +177,8 @@ REFUSED = {
 }
 # How the platforms' files begin. One that has this and no header is a broken download, not a list of queries.
 TITLES = (
-    r"(?i)(search terms|search keyword|negative keyword) report|bericht zu |keyword stats \d|report name:|download time:"
-    r"|# -{5}|(brand|reporting range)=\["
+    r"(?i)(search terms|search keyword|negative keyword) report|bericht zu |keyword stats \d|report name:"
+    r"|download time:|# -{5}|(brand|reporting range)=\["
 )
 
 # Patterns for cell values, matched in lower case.
@@ -185,9 +192,11 @@ MATCH_TYPES = {
 }
 NEGATIVE = r"n[eé]gati|schlie(?:ß|ss)end|exclure|除外|否定"
 CAMPAIGN_LEVEL = r"^(?:campaign|kampagne)"
-KEYWORD_ENTITY = r"^(?:(?:campaign|ad ?group|shared|account|negative|negatives) )*keyword\b(?: \(?kampagne\)?)?$"
+KEYWORD_ENTITY = r"keyword|mot.cl|palabra|palavra|キーワード|关键词|exact|phrase|broad|negative$"
+OTHER_ENTITY = r"list|label|\bbid\b"  # such as Microsoft's `Keyword First Page Bid`
+NEGATIVE_LIST = r"(?i)negative(?:s|[ _-]?keywords?)\b|negative$"  # how a title, a sheet's or a file's name begins
 YES, NO = ["true", "yes", "1"], ["false", "no", "0"]
-REMOVED = r"^(?:remove|delete|archiv|entfernt|gelöscht|supprim|retirad|quitad|eliminad|removid|削除|已存档)"
+REMOVED = r"^(?:remove|delete|archiv|entfernt|gelöscht|supprim|retirad|quitad|eliminad|removid|削除|已存档)| removed$"
 PAUSED = r"paus|angehalten|veille|suspend|detenid|inactive|一時停止|暂停"
 ADDED = r"added|hinzugefügt|ajouté|añadid|agregad|adicionad|追加"
 EXCLUDED = r"exclu|ausgeschlossen|除外"

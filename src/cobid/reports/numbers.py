@@ -13,11 +13,11 @@ _RANGE = r"^[<>≤≥]|\d[km]?[-–]\d|\d\+$"  # a bound is not a figure, and co
 _FIGURE = (
     r"^(?:[a-z]{0,2}\p{Sc}|usd|eur|gbp|jpy|chf|cad|aud|brl|mxn|inr)?([-+]?[\d.,]+(?:e[-+]?\d+)?)([\p{L}\p{Sc}%]*)$"
 )
-# Each pattern fits only numbers that cannot be read with the other mark.
-_PROOF = {
-    ".": r"^[-+]?(?:\d{1,3}(?:,\d{2,3})*,\d{3}\.\d*|\d{1,3}(?:,\d{2,3})+,\d{3}|(?:0?|\d{4,})\.\d+|\d+\.(?:\d{0,2}|\d{4,})|\d+\.\d+e.*)$",
-    ",": r"^[-+]?(?:\d{1,3}(?:\.\d{3})+,\d*|\d{1,3}(?:\.\d{3}){2,}|(?:0?|\d{4,}),\d+|\d+,(?:\d{1,2}|\d{4,})|\d+,\d+e.*)$",
-}
+# Numbers that cannot be read with the other mark: D is the decimal mark, and T that of thousands.
+_ONE_WAY = (
+    r"^[-+]?(?:\d{1,3}(?:T\d{2,3})*(?:T\d{3}D\d*|T\d{2,3}T\d{3})|(?:0?|\d{4,})D\d+|\d+D(?:\d{0,2}|\d{4,}|\d+e.*))$"
+)
+_PROOF = {mark: _ONE_WAY.replace("D", f"[{mark}]").replace("T", f"[{other}]") for mark, other in (".,", ",.")}
 _EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _SCALES = {"k": 1e3, "m": 1e6}
 
@@ -41,7 +41,8 @@ def decimal_mark(columns: Iterable[pl.Series]) -> str | None:
 def read_numbers(cells: pl.Series, usual_mark: str | None) -> tuple[pl.Series, pl.Series]:
     """The cells as Float64, and the positions of those that are neither a number nor a way to say "unknown".
 
-    A cell such as 1.200 follows the decimal mark that its column proves, or else `usual_mark`. With neither, it is 1200.
+    A cell such as 1.200 follows the decimal mark that its column proves, or else `usual_mark`. Counts have none: for
+    them it is 1200, and a 295.0 proves nothing.
     """
     if cells.dtype != pl.String:
         numbers = cells.cast(pl.Float64)
@@ -49,7 +50,7 @@ def read_numbers(cells: pl.Series, usual_mark: str | None) -> tuple[pl.Series, p
     if (whole := cells.cast(pl.Int64, strict=False)).null_count() == cells.null_count():
         return whole.cast(pl.Float64), pl.Series(dtype=pl.UInt32)
     distinct = cells.drop_nulls().unique()
-    mark = decimal_mark([distinct]) or usual_mark
+    mark = decimal_mark([distinct if usual_mark else distinct.str.replace(r"[.,]00?$", "")]) or usual_mark
     text, figure, unit = pl.col("text"), pl.col("figure"), pl.col("unit")
     point, comma = figure.str.replace_all(",", ""), figure.str.replace_all(".", "", literal=True).str.replace(",", ".")
     either = {".": point, ",": comma, None: figure.str.replace("[.,]", "")}[mark]

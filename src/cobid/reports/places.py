@@ -32,7 +32,8 @@ def link_places(reports: Sequence[Report]) -> None:
     tables = [(report, name, rows) for report in reports for name, rows in report.tables.items() if rows.height]
     named = [{name for name in PLACES if name in rows} for _, _, rows in tables]
     kinds = {frozenset(names) for names in named if names - {"platform"}}
-    if len(kinds) <= 1 and not any(name.endswith("_id") for names in kinds for name in names):
+    accounts = any({"platform", "advertiser"} <= names for names in kinds)
+    if len(kinds) <= 1 and not accounts and not any(name.endswith("_id") for names in kinds for name in names):
         return
     parts = [rows.select(sorted(names)).unique().sort(sorted(names)) if names else pl.DataFrame()
              for (_, _, rows), names in zip(tables, named, strict=True)]  # fmt: skip

@@ -110,7 +110,7 @@ class _Reader:
                 refusals.append(reason)
                 if len(sheets) > 1:
                     reports.append(report := Report(sheet.file, sheet.name))
-                    rows = sheet.rows.select(pl.len()).collect().item()
+                    rows = len(sheet.titles) + sheet.rows.select(pl.len()).collect().item()
                     report.skip("hidden sheet" if sheet.hidden else "no query or keyword column", rows)
         if len(refusals) == len(sheets):
             raise refusals[0] if refusals else NotData("The workbook has no sheets.")
@@ -121,7 +121,7 @@ class _Reader:
         self.headers |= dict.fromkeys(header)
         if sheet.hidden or sheet.name == "Config":  # Amazon's list of allowed values reads like a header
             raise NotData(f"{sheet.label} is hidden or holds settings. Move the data to a visible sheet.")
-        if not sheet.rows.collect_schema() if sheet.typed else False:
+        if sheet.typed and not sheet.rows.collect_schema():
             raise NotData(f"{sheet.label} is empty. Download or save it again.")
         if (reason := refusal(header, titles)) and not set(self.columns.values()) & set(header):
             raise NotData(f"{sheet.label} {reason}")
@@ -140,6 +140,8 @@ class _Reader:
             note(f"{sheet.label} has no header, and is read as one query a line.")
         elif layout.holds == "lines" and len(header) > len(roles):
             note(f"{sheet.label}: each row counts as one search. If a column has counts, add --column volume=NAME.")
+        elif layout.kind == "keywords" and len(header) > len(roles):
+            note(f"{sheet.label} names no ad groups. If a column does, add --column ad_group=NAME.")
         return read_report(sheet, layout, roles)
 
 

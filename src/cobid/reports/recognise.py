@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from cobid.core.errors import CobidError, require_choice
-from cobid.reports.layouts import LAYOUTS, REFUSED, ROLES, TEXT_ROLES, Layout
+from cobid.reports.layouts import AD, LAYOUTS, REFUSED, ROLES, TEXT_ROLES, Layout
 
 CURRENCY_IN_HEADER = re.compile(r"\(([A-Z]{3}|[$€£¥])\)\s*$")
 _NOISE = re.compile(r"^(?:last )?\d+ (?:days?|months|tage)\b|[^\w%]|_")
@@ -48,6 +48,8 @@ def find_roles(names: Sequence[str], columns: Mapping[str, str] | None = None) -
     for role, known in ROLES.items():
         if role not in roles and role not in overruled and (key := next((k for k in _keys(known) if k in free), None)):
             roles[role] = free.pop(key)
+    if not roles.keys() & {"ad_group", "ad_group_id"} and (key := next((k for k in _keys(AD) if k in free), None)):
+        roles["ad_group"] = free[key]
     return roles
 
 

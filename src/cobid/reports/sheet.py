@@ -8,7 +8,7 @@ import polars as pl
 
 HEAD_ROWS = 60  # the header is looked for in these
 Score = Callable[[Sequence[str]], int]  # how many of a row's cells are wanted headers; 0 if it cannot be the header
-Plan = Callable[[pl.LazyFrame], pl.LazyFrame]
+Plan = Callable[[pl.LazyFrame], pl.DataFrame]
 _FIGURE = re.compile(r"[\d.,]+")
 
 
@@ -32,7 +32,7 @@ class Sheet:
 
     def stream(self, plan: Plan) -> pl.DataFrame:
         """The result of `plan` on rows that may not fit in memory."""
-        return plan(self.rows).collect(engine="streaming")
+        return plan(self.rows)
 
 
 def find_header(rows: Sequence[Sequence[str]], score: Score) -> tuple[int, int]:

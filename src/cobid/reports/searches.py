@@ -1,0 +1,85 @@
+"""Search rows, from reports and from logs."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from cobid.reports import layouts
+from cobid.reports.cells import check_length
+from cobid.reports.events import count_searches, is_bare_url
+from cobid.reports.layouts import Layout
+from cobid.reports.periods import periods, spanning
+from cobid.reports.report import FIGURES, PLACES, Report
+from cobid.reports.sheet import Sheet, as_text
+from cobid.reports.tables import MATCH_TYPE, STATUS, VOLUME_KIND
+from cobid.reports.values import says, written_match_type
+from cobid.text.normalise import normalise_all
+
+
+def add_searches(report: Report, cells: pl.DataFrame) -> None:
+    def rows(part: pl.DataFrame) -> int:
+        return int(part["rows"].sum()) if "rows" in part else part.height
+
+    layout = report.layout
+    report.counts["searches"] = rows(cells)
+    report.volume = float(cells["volume"].sum()) if "volume" in cells and cells.height else None
+    if layout.holds == "lines":
+        cells = cells.with_columns(volume=pl.lit(1.0))
+    if "volume" in cells:
+        cells = cells.with_columns(volume_kind=pl.lit(layout.volume_kind, VOLUME_KIND))
+    if not layout.paid and (urls := cells.select(is_bare_url(pl.col("query"))).to_series()).any():
+        report.urls, cells = rows(cells.filter(urls)), cells.filter(~urls)
+    wanted = (*PLACES, "query", "keyword", "match_type", "status", "automatic", *FIGURES, "volume_kind", "currency")
+    report.tables["searches"] = cells.select(name for name in (*wanted, "start", "end") if name in cells)
+
+
+def with_trigger(cells: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+    """What a search terms report says of the keyword behind each search."""
+    automatic = says(cells, layouts.AUTOMATIC, "match_type", "campaign_type") | says(cells, ".", "product_target")
+    trigger: dict[str, pl.Expr] = {"match_type": pl.lit(None, MATCH_TYPE)}
+    if "keyword" in cells:
+        automatic |= says(cells, layouts.TARGETING, "keyword")
+        # Google's and Microsoft's `Match type` says how the query matched, not how the keyword is set.
+        own = ["match_type"] if layout.platform not in ("google", "microsoft") else []
+        match_type = written_match_type(cells, "keyword", "keyword_match_type", *own)
+        if layout.platform == "google" and cells.select(says(cells, r'^["\[]', "keyword").any()).item():
+            match_type = match_type.fill_null("broad")
+        keyword = pl.lit(normalise_all(cells["keyword"]))
+        real = ~keyword.is_in(layouts.NO_TEXT) & ~automatic
+        trigger = {"keyword": pl.when(real).then(keyword), "match_type": pl.when(real).then(match_type)}
+    status = (
+        pl.when(says(cells, layouts.EXCLUDED, "added")).then(pl.lit("excluded", STATUS))
+        .when(says(cells, layouts.ADDED, "added")).then(pl.lit("added", STATUS))
+    )  # fmt: skip
+    return cells.with_columns(**trigger, automatic=automatic, status=status)
+
+
+def with_dates(cells: pl.DataFrame, report: Report) -> pl.DataFrame:
+    if "date" not in cells:
+        return cells
+    last = "end_date" if "end_date" in cells else "date"
+    spans = periods(pl.concat([cells["date"], cells[last]]).drop_nulls().unique().head(100_000))
+    report.period = report.period or spanning(spans.values())
+    return cells.with_columns(
+        pl.col(role)
+        .replace_strict({text: span[side] for text, span in spans.items()}, default=None, return_dtype=pl.Date)
+        .alias(name)
+        for side, (name, role) in enumerate([("start", "date"), ("end", last)])
+    )
+
+
+def event_counts(sheet: Sheet, roles: Mapping[str, int], report: Report) -> pl.DataFrame:
+    def plan(rows: pl.LazyFrame) -> pl.DataFrame:
+        events = rows.select(pl.col(str(roles[role])).alias(role) for role in ("user", "query", "time"))
+        return count_searches(events.with_columns(as_text("query", events.collect_schema()["query"])))
+
+    counts = sheet.stream(plan)
+    check_length(sheet, counts["query"])
+    query = pl.col("query")
+    again = query.eq_missing(sheet.header[roles["query"]]) & (pl.col("volume") == 1) & query.str.contains("[A-Z]")
+    counts = counts.with_columns(normalise_all(counts["query"]), again=again)
+    for reason, where in {"repeated header": pl.col("again"), "no query": query.is_in(layouts.NO_TEXT)}.items():
+        unwanted = counts.select(where.fill_null(True)).to_series()
+        report.skip(reason, int(counts["rows"].filter(unwanted).sum()))
+        counts = counts.filter(~unwanted) if unwanted.any() else counts
+    return counts.with_columns(pl.col("volume").cast(pl.Float64))
