@@ -1,0 +1,195 @@
+"""Fit the weights of `cobid competitors`, and measure them on markets that the fit did not see.
+
+    python benchmarks/rivals_fit.py LABELS.json... --log NAME=FILE... [--leave-out] [--ablate] [--transfer] [--write]
+
+A labels file is a list of {"log", "market", "seeds", "brands"}. A market without seeds only names brands.
+Needs scikit-learn.
+"""
+
+import argparse
+import json
+import warnings
+import zlib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
+
+from cobid.account.log import query_log
+from cobid.competitors import Market, graph, weights
+from cobid.competitors.names import key_of
+from cobid.competitors.ranker import Ranker
+from cobid.competitors.seeds import distinct, find_seed
+from cobid.competitors.traits import Habits, traits
+from cobid.reports import read_tables
+from cobid.text import words
+
+TOP, FOLDS = 10, 4
+GROUPS = {
+    "brand likeness": ["brand", "brand odds"],
+    "shared words": ["words", "followers"],
+    "shared slots": ["slots", "slot count"],
+    "word vectors": ["meaning", "sequel", "trade"],
+    "topic proximity": ["topics"],
+    "volume": ["volume gap", "queries", "evidence"],
+    "not searched together": ["together", "own model"],
+    "x vs y": ["versus"],
+    "manner and form": ["manner", "both phrases", "same tail"],
+    "agreement": ["agreement"],
+}
+
+
+class Labelled:
+    """A log, with the traits and the label of each name."""
+
+    def __init__(self, path, markets):
+        self.market = mined = Market.fit(query_log(read_tables([Path(path)])))
+        queries = mined.names.queries.sizes()
+        self.traits = traits(mined.log, Habits.fit(mined.log), mined.names.words, queries, mined.uses)
+        brands = [key_of(words(brand)) for market in markets for brand in market["brands"]]
+        self.is_brand = mined.names.table["key"].is_in(brands).to_numpy()
+        self.fold = np.array([zlib.crc32(key.encode()) % FOLDS for key in mined.names.table["key"]])
+        # Rare names are many, and the likeliest to be brands that nobody listed.
+        self.sample = self.is_brand | (np.random.default_rng(0).random(len(queries)) < np.maximum(queries / 25, 0.15))
+
+
+@dataclass
+class Case:
+    """One seed's shortlist."""
+
+    group: str
+    log: str
+    market: str
+    mined: Market
+    rows: np.ndarray
+    signals: dict
+    between: dict
+    rival: np.ndarray
+    possible: int
+
+
+def fit_brands(logs, without=None):
+    """Three small networks, averaged into one."""
+    chosen = [(log, log.sample & (log.fold != without)) for log in logs]
+    x = np.vstack([np.column_stack(list(log.traits.values()))[rows] for log, rows in chosen])
+    y = np.concatenate([log.is_brand[rows] for log, rows in chosen])
+    # A mistake about a common name is seen by more users.
+    weight = np.concatenate(
+        [np.clip(log.market.names.queries.sizes()[rows] / 10, 1, 25) ** 0.5 for log, rows in chosen]
+    )
+    weight[y] **= 1.5
+    centre, spread = x.mean(axis=0), x.std(axis=0) + 0.05
+    settings = {"alpha": 0.2, "max_iter": 25, "batch_size": 256, "learning_rate_init": 0.003}
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is meant
+        nets = [
+            MLPClassifier((20,), random_state=i, **settings).fit((x - centre) / spread, y, weight) for i in range(3)
+        ]
+    first = np.hstack([net.coefs_[0] for net in nets]).astype(float) / spread[:, None]
+    bias = np.concatenate([net.intercepts_[0] for net in nets]) - centre @ first
+    output = np.concatenate([*(net.coefs_[1][:, 0] for net in nets), sum(net.intercepts_[1] for net in nets)])
+    hidden = dict(zip([*logs[0].traits, "bias"], (np.vstack([first, bias]).round(4) + 0.0).tolist(), strict=True))
+    return weights.Weights(hidden, (output.astype(float) / len(nets)).round(4).tolist(), {})
+
+
+def cases_of(name, log, brand, markets):
+    mined = log.market
+    ranker = Ranker.fit(mined.log, mined.names, mined.uses, mined.tck, brand)
+    for market in (market for market in markets if market["log"] == name):
+        for seed in filter(None, (find_seed(mined.log, mined.names, text) for text in market["seeds"])):
+            side = ranker.seed_side(mined.log, mined.associations, mined.tck, seed)
+            rows = ranker.candidates(mined.names, seed, ranker.nearness(side))
+            signals, between = ranker.signals(mined.names, seed, side, rows)
+            keys = {key_of(words(brand)) for brand in market["brands"]}
+            rival = mined.names.table["key"].gather(rows).is_in(keys).to_numpy()
+            brands = {key for key in keys if not any(key.startswith(other) for other in keys - {key})}
+            group = f"{market['file']}/{name}"
+            yield Case(group, name, market["market"], mined, rows, signals, between, rival, min(TOP, len(brands) - 1))
+
+
+def fit_rivals(cases, without=()):
+    """Logistic regression on the signals, then again with the agreement that the first fit gives."""
+    names = [name for name in cases[0].signals if name not in without]
+    x = np.vstack([np.column_stack([case.signals[name] for name in names]) for case in cases])
+    y = np.concatenate([case.rival for case in cases])
+
+    def regress(x, names):
+        spread = x.std(axis=0) + 0.02
+        model = LogisticRegression(C=0.05, solver="newton-cholesky").fit(x / spread, y)
+        fitted = np.append(model.coef_[0] / spread, model.intercept_).round(4).tolist()
+        return {"agreement": 0.0} | dict(zip([*names, "bias"], fitted, strict=True))
+
+    fitted = regress(x, names)
+    if "agreement" in without:
+        return fitted
+    field = [graph.agreement(graph.weighed(case.between, fitted), expit(unary(case, fitted))) for case in cases]
+    return regress(np.column_stack([x, np.concatenate(field)]), [*names, "agreement"])
+
+
+def unary(case, fitted):
+    return graph.weighed(case.signals, fitted) + fitted["bias"]
+
+
+def precision(case, fitted):
+    scores = graph.marginals(case.signals, case.between, fitted)
+    top, _ = distinct(case.mined.names, case.rows, scores, TOP)
+    return min(1, case.rival[np.isin(case.rows, top)].sum() / case.possible)
+
+
+def held_out(cases, part, without=()):
+    """Each case's precision, with weights fitted on the cases of the other parts."""
+    parts = {part(case) for case in cases}
+    fitted = {key: fit_rivals([case for case in cases if part(case) != key], without) for key in parts}
+    return [precision(case, fitted[part(case)]) for case in cases]
+
+
+def report(title, cases, scores):
+    groups, scores = np.array([case.group for case in cases]), np.array(scores)
+    cells = [f"{group} {scores[groups == group].mean():.3f}" for group in np.unique(groups)]
+    print(f"{title:32} {'  '.join(cells)}  all {scores.mean():.3f}", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("labels", nargs="+", type=Path)
+    parser.add_argument("--log", action="append", required=True, metavar="NAME=FILE")
+    parser.add_argument("--leave-out", action="store_true", help="score each market with weights from the others")
+    parser.add_argument("--ablate", action="store_true", help="drop each group of signals in turn")
+    parser.add_argument("--transfer", action="store_true", help="score each log with all weights from the others")
+    parser.add_argument("--write", action="store_true", help="replace the package's weights")
+    args = parser.parse_args()
+    markets = [market | {"file": path.stem} for path in args.labels for market in json.loads(path.read_text())]
+    paths = dict(log.split("=", 1) for log in args.log)
+    logs = {name: Labelled(path, [m for m in markets if m["log"] == name]) for name, path in paths.items()}
+
+    # Each name is scored by a network that never saw its label, as a user's names will be.
+    nets, cases = [fit_brands(list(logs.values()), fold) for fold in range(FOLDS)], []
+    for name, log in logs.items():
+        cases += cases_of(name, log, np.choose(log.fold, [net.brand(log.traits) for net in nets]), markets)
+    print(f"{len(cases)} seeds in {len({(case.log, case.market) for case in cases})} markets; precision@{TOP}")
+    if args.leave_out:
+        report("one market left out", cases, held_out(cases, lambda case: case.market))
+    if args.ablate:
+        for title, without in {"nothing": [], **GROUPS}.items():
+            scores = held_out(cases, lambda case: zlib.crc32(case.market.encode()) % FOLDS, without)
+            report(f"without {title}", cases, scores)
+    if args.transfer:
+        unseen, scores = [], []
+        for name, log in logs.items():
+            net = fit_brands([other for other in logs.values() if other is not log])
+            fitted = fit_rivals([case for case in cases if case.log != name])
+            for case in cases_of(name, log, net.brand(log.traits), markets):
+                unseen.append(case)
+                scores.append(precision(case, fitted))
+        report("one log left out", unseen, scores)
+    if args.write:
+        fitted = asdict(fit_brands(list(logs.values()))) | {"rival": fit_rivals(cases)}
+        weights.FILE.write_text(json.dumps(fitted, separators=(",", ":")).replace("],", "],\n") + "\n")
+        print(fitted["rival"])
+
+
+if __name__ == "__main__":
+    main()

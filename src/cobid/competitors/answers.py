@@ -1,0 +1,98 @@
+"""One seed's competitors by each method, and the brands of a whole log."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logit
+
+from cobid.competitors import generic, reasons
+from cobid.competitors.associations import Associations
+from cobid.competitors.graph import Side, marginals
+from cobid.competitors.log import Log
+from cobid.competitors.names import Names
+from cobid.competitors.ranker import Ranker
+from cobid.competitors.seeds import Seed, distinct
+from cobid.competitors.tck import Topics
+from cobid.competitors.weights import stored
+from cobid.core.arrays import Array
+from cobid.core.progress import note
+
+_MIN_SCORES = {"rival": 0.01, "brand": 0.08, "product": 0.15}
+_GULF = 4.5  # in log odds: a name this far behind the third best is from another market
+_LISTED = 0.4  # the chance of being a brand that puts a name in the list of brands
+_PRODUCT_SHARE = 0.4  # of a generic seed's answer
+
+
+class Answer(NamedTuple):
+    row: int  # in `Names`
+    relation: str
+    score: float
+    because: str
+
+
+def best(log: Log, names: Names, ranker: Ranker, side: Side, seed: Seed, top: int) -> list[Answer]:
+    nearness = ranker.nearness(side)
+
+    def chosen(relation: str, rows: Array, scores: Array) -> tuple[Array, Array]:
+        good = scores >= _MIN_SCORES[relation]
+        return distinct(names, rows[good], scores[good], top)
+
+    def explained(relation: str, rows: Array, scores: Array) -> list[Answer]:
+        rows, scores = chosen(relation, rows, scores)
+        because = reasons.shared_contexts(log, ranker.contexts, side.rows, side.portraits.core, rows)
+        return _answers(relation, rows, scores, because)
+
+    sellers, joint = generic.companions(ranker, names, seed, side)
+    if not generic.is_generic(side, ranker.portraits.brand[sellers], joint):
+        rows = ranker.candidates(names, seed, nearness)
+        scores = marginals(*ranker.signals(names, seed, side, rows), stored().rival)
+        odds = logit(scores.clip(1e-9, 1 - 1e-9))
+        leaders = np.sort(odds)[-3:]
+        return explained("rival", rows, scores * (odds >= leaders[:1] - _GULF))
+
+    scores = generic.seller_scores(ranker, sellers, joint, nearness)
+    rows, scores = chosen("brand", sellers, scores)
+    met = (np.intersect1d(seed.queries, names.queries[row], assume_unique=True) for row in rows)
+    brands = _answers("brand", rows, scores, [f"together in {reasons.examples(log, queries)}" for queries in met])
+    products = explained("product", *generic.neighbours(ranker, names, seed, side, nearness))
+    products = [answer for answer in products if answer.row not in rows]
+    products = products[: max(int(top * _PRODUCT_SHARE), top - len(brands))]
+    return brands[: top - len(products)] + products
+
+
+def topical(log: Log, names: Names, associations: Associations, topics: Topics, seed: Seed, top: int) -> list[Answer]:
+    """TCK or ITCK, according to the sampler behind `topics`."""
+    if seed.uses is None:
+        profile, mixture = associations.profiles[np.array([seed.row])], topics.mixtures[seed.row]
+    else:
+        profile = associations.profile(log, seed.uses)
+        mixture = topics.infer(profile)[0]
+    candidates = associations.candidates(profile)
+    rows, scores = topics.closest(mixture, candidates[candidates != seed.row])
+    order = np.lexsort((rows, -scores.round(4)))[:top]
+    because = []
+    for row in rows[order]:
+        both = profile.minimum(associations.profiles[np.array([row])])
+        words = names.spell(both.indices[np.argsort(-both.data, kind="stable")[:4]])
+        because.append(f"same topic; both with {', '.join(words)}" if words else "same topic")
+    return _answers("related", rows[order], scores[order], because)
+
+
+def brands(log: Log, names: Names, ranker: Ranker, top: int) -> list[Answer]:
+    """The brand-like names that cost most or, where costs are unknown, are searched most."""
+    chance = ranker.portraits.brand
+    rows = np.flatnonzero((chance >= _LISTED) & (ranker.portraits.queries > 2))
+    cost = names.figures["cost"].gather(rows).fill_null(0).to_numpy()
+    order = np.lexsort((rows, -(names.volume[rows] * chance[rows]).round(3), -cost.round(6)))
+    rows, _ = distinct(names, rows[order], np.linspace(2e6, 1e6, len(rows)), top + 1)
+    if len(rows) > top:
+        note(f"These are the first {top} brand-like names. Raise --top for more.")
+    rows = rows[:top]
+    return _answers("brand", rows, chance[rows], [reasons.examples(log, names.queries[row]) for row in rows])
+
+
+def _answers(relation: str, rows: Array, scores: Array, because: list[str]) -> list[Answer]:
+    return [
+        Answer(int(row), relation, round(float(score), 3), why)
+        for row, score, why in zip(rows, scores, because, strict=True)
+    ]

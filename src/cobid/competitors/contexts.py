@@ -1,0 +1,99 @@
+"""The company that each name keeps: its associates, the words that follow it, and the slots that it fills."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from cobid.competitors.log import Log, Uses, rows_of
+from cobid.competitors.matrices import Matrix, Weighted, strongest
+from cobid.core.arrays import Array
+from cobid.core.parts import Part
+
+# Words in the same query, words after the name, words across a "vs", and whole queries with a gap: `_ drill bits`.
+WORDS, AFTER, VERSUS, SLOTS = KINDS = range(4)
+_MAX_PER_KIND = 150  # contexts that are kept for one name
+_KIND_SHIFT = 60
+
+
+@dataclass(frozen=True)
+class Contexts(Part):
+    """Only contexts that several names share are kept. They are the columns, in order of kind."""
+
+    codes: Array  # ascending: the kind, then a word or the hash of a slot
+    rarity: Array  # log(1 + names ÷ names seen in the context)
+    examples: Uses  # one use in each context
+    of_name: Weighted  # each kind's weights have unit length
+    of_context: Weighted
+
+    @classmethod
+    def fit(cls, log: Log, uses: Uses, height: int) -> "Contexts":
+        use, code = _observe(log, uses)
+        codes, column = np.unique(code, return_inverse=True)
+        counts = sparse.csr_array((np.ones(len(use), np.float32), (uses.name[use], column)), (height, len(codes)))
+        names = np.bincount(counts.indices, minlength=len(codes))
+        example = np.zeros(len(codes), np.int64)
+        np.maximum.at(example, column, use)
+        shared = np.flatnonzero(names > 1)
+        codes, rarity = codes[shared], np.log1p(height / names[shared]).astype(np.float32)
+        matrix = _weigh(counts[:, shared], codes, rarity)
+        return cls(codes, rarity, uses.keep(example[shared]), Weighted.of(matrix), Weighted.of(matrix.T.tocsr()))
+
+    def describe(self, log: Log, uses: Uses) -> Matrix:
+        """The row of a name that the fit did not meet."""
+        columns = self._columns(_observe(log, uses)[1])
+        columns = columns[columns >= 0]
+        ones = np.ones(len(columns), np.float32)
+        counts = sparse.csr_array((ones, (np.zeros_like(columns), columns)), (1, len(self.codes)))
+        return _weigh(counts, self.codes, self.rarity)
+
+    def span(self, kind: int) -> slice:
+        """The columns of one kind."""
+        return slice(*np.searchsorted(self.codes, [kind << _KIND_SHIFT, kind + 1 << _KIND_SHIFT]).tolist())
+
+    def column(self, kind: int, roots: Array) -> Array:
+        """Each word's column within the span of a kind, or a negative number."""
+        return self._columns(roots.astype(np.int64) | kind << _KIND_SHIFT) - int(self.span(kind).start)
+
+    def roots(self, kind: int) -> Array:
+        """The word of each column of a kind."""
+        return np.asarray(self.codes[self.span(kind)] & 0xFFFFFFFF)
+
+    def _columns(self, codes: Array) -> Array:
+        if not len(self.codes):
+            return np.full(len(codes), -1)
+        columns = np.minimum(np.searchsorted(self.codes, codes), len(self.codes) - 1)
+        return np.where(self.codes[columns] == codes, columns, -1)
+
+
+def _observe(log: Log, uses: Uses) -> tuple[Array, Array]:
+    """Each use, once for each of its contexts, and that context's code."""
+    use, word, distance = log.around(uses)
+    root = log.root[word].astype(np.int64)
+    telling = ~log.filler[word] & (distance != 0)
+    comparing = np.zeros(len(uses.name), bool)
+    comparing[use[np.isin(word, rows_of(log.words["word"], ["versus", "vs"]))]] = True
+    # A phrase's own words count: `inn` makes `holiday inn` like `comfort inn`, and like `ramada`.
+    own = ~log.filler[word] & (distance == 0) & (uses.size[use] > 1)
+    plain = telling & ~comparing[use]
+    chosen = {WORDS: plain | own, AFTER: plain & (distance > 0), VERSUS: telling & comparing[use]}
+
+    mixed = ((root + 1) << 8 | (distance + 128)).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9) * (distance != 0)
+    slot = (np.add.reduceat(mixed, np.flatnonzero(np.diff(use, prepend=-1))) >> np.uint64(4)).astype(np.int64)
+    filled = np.flatnonzero(np.bincount(use[telling], minlength=len(slot)))
+    codes = [root[wanted] | kind << _KIND_SHIFT for kind, wanted in chosen.items()]
+    return (
+        np.concatenate([*(use[wanted] for wanted in chosen.values()), filled]),
+        np.concatenate([*codes, slot[filled] | SLOTS << _KIND_SHIFT]),
+    )
+
+
+def _weigh(counts: Matrix, codes: Array, rarity: Array) -> Matrix:
+    """log(1 + count) × rarity, for each name's strongest contexts."""
+    counts.sum_duplicates()
+    row, column = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr)), counts.indices
+    group, weight = row * len(KINDS) + (codes[column] >> _KIND_SHIFT), np.log1p(counts.data) * rarity[column]
+    keep = strongest(group, weight, _MAX_PER_KIND)
+    weight = weight[keep] / np.sqrt(np.bincount(group[keep], weight[keep] ** 2))[group[keep]]
+    return sparse.csr_array((weight.astype(np.float32), (row[keep], column[keep])), counts.shape)

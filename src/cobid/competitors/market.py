@@ -1,0 +1,146 @@
+"""A query log, mined: what the Index holds and asks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from cobid.competitors import answers
+from cobid.competitors.answers import Answer
+from cobid.competitors.associations import Associations
+from cobid.competitors.graph import Side
+from cobid.competitors.keyphrases import keyphrases
+from cobid.competitors.log import Log, Uses
+from cobid.competitors.names import Names
+from cobid.competitors.ranker import Ranker
+from cobid.competitors.seeds import Seed, find_seed
+from cobid.competitors.settings import CompetitorSettings, require_count
+from cobid.competitors.tck import Topics
+from cobid.competitors.themes import topic_table
+from cobid.core.errors import CobidError, require_choice
+from cobid.core.parts import Part
+from cobid.core.progress import note, task
+from cobid.text import normalise, words
+
+_SCHEMA = {
+    "seed": pl.String,
+    "rank": pl.Int64,
+    "competitor": pl.String,
+    "relation": pl.String,
+    "score": pl.Float64,
+    "because": pl.String,
+}
+_THIN = 8  # queries
+_NO_QUERIES = "The data holds no searches. Add a search terms report or a query log."
+_LATER: dict[str, type[Part]] = {"associations": Associations, "tck": Topics, "itck": Topics, "ranker": Ranker}
+
+
+@dataclass(frozen=True)
+class Market(Part):
+    """The models are fitted when first asked for, and all of them before saving."""
+
+    log: Log
+    names: Names
+    uses: Uses
+
+    @classmethod
+    def fit(cls, queries: pl.DataFrame) -> "Market":
+        """`queries` is a query log: `query, volume, clicks, cost, conversions`."""
+        with task("Finding names"):
+            log = Log.fit(queries)
+            return cls(log, *Names.fit(log))
+
+    @cached_property
+    def associations(self) -> Associations:
+        return Associations.fit(self.log, self.names, self.uses)
+
+    @cached_property
+    def tck(self) -> Topics:
+        return Topics.fit(self.associations, "gibbs")
+
+    @cached_property
+    def itck(self) -> Topics:
+        return Topics.fit(self.associations, "alias")
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        topics = self.tck
+        with task("Comparing names"):
+            return Ranker.fit(self.log, self.names, self.uses, topics)
+
+    def competitors(self, seeds: Sequence[str], settings: CompetitorSettings | None = None) -> pl.DataFrame:
+        """Each seed's competitors, or with no seed the log's brands. A figure that the log lacks has no column."""
+        settings = settings or CompetitorSettings()
+        if not all(isinstance(seed, str) and words(normalise(seed)) for seed in seeds):
+            raise CobidError("A keyword must be text with a letter or a digit in it, such as --keyword dewalt.")
+        tables = [self._table(None, [], None, settings)]
+        if not self.log.queries.height:
+            note(_NO_QUERIES)
+        elif not seeds:
+            found = answers.brands(self.log, self.names, self.ranker, settings.top)
+            if not found:
+                note("No name in the queries behaves like a brand. Add a larger query log or a longer date range.")
+            tables.append(self._table(None, found, None, settings))
+        else:
+            known = (find_seed(self.log, self.names, text) for text in dict.fromkeys(map(normalise, seeds)))
+            tables += [self._competitors_of(seed, settings) for seed in known if seed]
+        return pl.concat(tables).drop(self._unknown_figures())
+
+    def topics(self, top: int | None = None, method: str = "tck") -> pl.DataFrame:
+        """The `top` most searched topics, or all of them, with their words and typical queries."""
+        require_choice("method", method, ("itck", "tck"))
+        if top is not None:
+            require_count("top", top)
+        table = topic_table(self.log, self.names, self.associations, getattr(self, method))
+        if table.is_empty():
+            few = "No topics: too few words recur in the queries. Add a larger query log or a longer date range."
+            note(few if self.log.queries.height else _NO_QUERIES)
+        return table[:top].drop(self._unknown_figures())
+
+    def _competitors_of(self, seed: Seed, settings: CompetitorSettings) -> pl.DataFrame:
+        taste = None
+        if settings.method == "best":
+            taste = self.ranker, self.ranker.seed_side(self.log, self.associations, self.tck, seed)
+            found = answers.best(self.log, self.names, *taste, seed, settings.top)
+        else:
+            topics = getattr(self, settings.method)
+            found = answers.topical(self.log, self.names, self.associations, topics, seed, settings.top)
+        if not found:
+            note(f"No competitors for {seed.text!r}: no other name is searched like it. Add a larger query log.")
+        elif len(seed.queries) < _THIN:
+            note(f"{seed.text!r} is in only {len(seed.queries)} queries, so read `because` before you trust a row.")
+        return self._table(seed, found, taste, settings)
+
+    def _table(
+        self, seed: Seed | None, found: list[Answer], taste: tuple[Ranker, Side] | None, settings: CompetitorSettings
+    ) -> pl.DataFrame:
+        rows = np.array([answer.row for answer in found], int)
+        records = [
+            (seed and seed.text, rank, name, answer.relation, answer.score, answer.because)
+            for rank, (name, answer) in enumerate(zip(self.names.as_typed(self.log, rows), found, strict=True), 1)
+        ]
+        table = pl.DataFrame(records, schema=_SCHEMA, orient="row")
+        if not settings.phrases:
+            return table.hstack(self.names.figures[rows])
+        of_seed = seed.queries if seed else rows[:0]
+        owner, phrases = keyphrases(self.log, self.names, rows, of_seed, taste, settings)
+        return table[owner].hstack(phrases)
+
+    def _unknown_figures(self) -> list[str]:
+        queries = self.log.queries
+        return [name for name in ("clicks", "cost", "conversions") if queries[name].null_count() == queries.height]
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        for name in _LATER:
+            getattr(self, name).save(folder / name)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        market = super().load(folder)
+        vars(market).update({name: kind.load(folder / name) for name, kind in _LATER.items()})
+        return market

@@ -1,0 +1,135 @@
+"""How a name behaves in a log. Brands lead their queries, are searched for alone, and have no plural."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from cobid.competitors.lexicon import ENDINGS, EVERYDAY, KINDS
+from cobid.competitors.log import Log, Uses
+from cobid.competitors.names import MAX_USES
+from cobid.core.arrays import Array, Lists
+from cobid.core.parts import Part
+
+
+@dataclass(frozen=True)
+class Habits(Part):
+    """What each word of the log tends to do: one column per habit, and a last row of zeros for "no word"."""
+
+    columns: list[str]
+    values: Array
+
+    @classmethod
+    def fit(cls, log: Log) -> "Habits":
+        words, tokens, frequency = log.words["word"], log.tokens, log.postings.sizes()
+        filled = tokens.sizes() > 0
+
+        def share(places: Array) -> Array:
+            return np.asarray((np.bincount(tokens.items[places], minlength=len(words)) + 0.3) / (frequency + 1))
+
+        family = np.bincount(log.root, frequency)[log.root]
+        habits = {
+            "first": share(tokens.starts[:-1][filled]),
+            "last": share(tokens.starts[1:][filled] - 1),
+            "common": np.log(frequency / max(len(tokens), 1)) / 10 + 1,
+            "inflected": 1 - frequency / family,
+            "odd": _oddness(words, frequency),
+            **{kind: words.str.contains(f"^(?:{pattern})$").to_numpy() for kind, pattern in KINDS.items()},
+            **{kind: words.str.contains(f"..(?:{pattern})$").to_numpy() for kind, pattern in ENDINGS.items()},
+            "letters": np.log(words.str.len_chars().to_numpy()),
+        }
+        habits["everyday"] = np.any([habits[kind] for kind in EVERYDAY], axis=0)
+        values = np.zeros((len(words) + 1, len(habits)), np.float32)
+        for column, habit in enumerate(habits.values()):
+            values[:-1, column] = habit
+        return cls(list(habits), values)
+
+    def of(self, habit: str, words: Array) -> Array:
+        return self.values[words, self.columns.index(habit)]
+
+
+def traits(log: Log, habits: Habits, words: Lists, queries: Array, uses: Uses) -> dict[str, Array]:
+    """The traits of names with these `words`, in this many `queries`, from a sample of their `uses`."""
+    height, items = len(words), log.tokens.items
+    count = np.bincount(uses.name, minlength=height)
+    begin, end = log.tokens.starts[uses.query], log.tokens.starts[uses.query + 1]
+    stop = uses.start + uses.size
+    first, last = uses.start == begin, stop == end
+    before = np.where(first, -1, items[uses.start - 1])
+    after = np.where(last, -1, items[np.minimum(stop, len(items) - 1)])
+
+    def total(values: Array) -> Array:
+        return np.bincount(uses.name, values, height)
+
+    def share(values: Array) -> Array:
+        return np.asarray(total(values) / (count + 1))
+
+    alone = total(first * last * log.weight[uses.query])
+    mean_weight = total(np.log(log.weight[uses.query])) / count
+    head, tail, size = words.items[words.starts[:-1]], words.items[words.starts[1:] - 1], words.sizes()
+    found = {
+        "queries": np.log(np.minimum(queries, MAX_USES)),
+        "evidence": 1 / np.sqrt(queries),
+        "first": share(first),
+        "last": share(last & ~first),
+        "alone": alone > 0,
+        "alone volume": np.tanh((np.log(np.maximum(alone, 1)) - mean_weight * (alone > 0)) / 3),
+        "rest": np.log1p(total(end - begin - uses.size) / count),
+        "phrase": size > 1,
+        "long phrase": size > 2,
+        "head cohesion": np.log(np.minimum(queries / log.frequency(head), 1)),
+        "tail cohesion": np.log(np.minimum(queries / log.frequency(tail), 1)),
+    }
+    for side, neighbour in ("before", before), ("after", after):
+        seen = neighbour >= 0
+        pairs, repeats = np.unique(uses.name[seen].astype(np.int64) << 32 | neighbour[seen], return_counts=True)
+        found[f"{side} variety"] = np.bincount(pairs >> 32, minlength=height) / (count + 1)
+        found[f"{side} fixed"] = np.sqrt(np.bincount(pairs >> 32, repeats * (repeats - 1), height)) / count
+        # A neighbour that is seldom seen elsewhere is the rest of the name, or one of its models.
+        own = (repeats - 1) * np.minimum(repeats / log.frequency(pairs & 0xFFFFFFFF), 1)
+        found[f"{side} bound"] = np.bincount(pairs >> 32, own, height) / count
+        for habit in ("first", "last", "common", "inflected", "odd", "plural"):
+            found[f"{side} {habit}"] = total(habits.of(habit, neighbour)) / (total(seen) + 0.5)
+        for kind in KINDS:
+            found[f"{side} {kind}"] = np.sqrt(share(habits.of(kind, neighbour)))
+    use, word, distance = log.around(uses)
+    # In `best womens crocs` the brand still leads.
+    ahead = np.bincount(use, (distance < 0) * (1 - habits.of("everyday", word)), len(first))
+    found["first in effect"] = share(ahead == 0)
+    found["everyday"] = (size == 1) * habits.of("everyday", head)
+    use, word = use[distance != 0], word[distance != 0]
+    others = np.bincount(uses.name[use], minlength=height) + 1
+    for habit in ("question", "model", "number", "company", "place", "link", "common", "first", "modifier", "region"):
+        found[f"with {habit}"] = np.bincount(uses.name[use], habits.of(habit, word), height) / others
+    for habit in (
+        "inflected",
+        "odd",
+        "letters",
+        "number",
+        "model",
+        "question",
+        "address",
+        "modifier",
+        "region",
+        *ENDINGS,
+    ):
+        found[f"head {habit}"], found[f"tail {habit}"] = habits.of(habit, head), habits.of(habit, tail) * (size > 1)
+    for habit in ("first", "last"):
+        found[f"head {habit}"] = habits.of(habit, head) * (size > 1)
+        found[f"tail {habit}"] = habits.of(habit, tail) * (size > 1)
+    return {name: values.astype(np.float32) for name, values in found.items()}
+
+
+def _oddness(words: pl.Series, frequency: Array) -> Array:
+    """How unlike the log's other words each word is spelled: the mean surprise of its letter trigrams, standardised."""
+    if len(words) < 2:
+        return np.zeros(len(words))
+    padded = "  " + words.str.head(20) + " "
+    letters = np.frombuffer(padded.str.join("").item().encode("utf-32-le"), np.uint32).astype(np.int64)
+    word = np.repeat(np.arange(len(words)), padded.str.len_chars().to_numpy())
+    inside = word[:-2] == word[2:]
+    word, pair = word[2:][inside], (letters[:-2] * 1031 + letters[1:-1])[inside] % (1 << 20)
+    triple, weight = (pair * 1031 + letters[2:][inside]) % (1 << 22), np.log1p(frequency)[word]
+    chance = (np.bincount(triple, weight)[triple] - weight + 0.1) / (np.bincount(pair, weight)[pair] - weight + 3)
+    surprise = np.bincount(word, -np.log(chance)) / np.bincount(word)
+    return np.asarray(np.clip((surprise - surprise.mean()) / (surprise.std() + 1e-6), -3, 3))
