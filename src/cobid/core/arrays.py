@@ -1,7 +1,8 @@
 """Array types and the row-compressed matrix that kernels take."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,15 @@ class Lists(Part):
         pairs = pairs[np.diff(pairs, prepend=-1) != 0]
         return cls(offsets(np.bincount(pairs >> 32, minlength=height)), pairs.astype(np.int32))
 
+    @staticmethod
+    def from_ranges(firsts: Array, sizes: Array) -> "Lists":
+        """Rows of consecutive ids."""
+        return Lists(offsets(sizes), ranges(firsts, sizes).astype(np.int32))
+
+    @staticmethod
+    def from_rows(rows: Sequence[Sequence[int]]) -> "Lists":
+        return Lists(offsets(np.array([len(row) for row in rows], np.int64)), np.fromiter(chain(*rows), np.int32))
+
     def __len__(self) -> int:
         return len(self.starts) - 1
 
@@ -62,6 +72,16 @@ class Lists(Part):
         """Only the items where `wanted` is true."""
         return Lists(offsets(wanted)[self.starts], self.items[wanted])
 
+    def union(self, *others: "Lists") -> "Lists":
+        every = (self, *others)
+        rows, items = np.concatenate([one.rows() for one in every]), np.concatenate([one.items for one in every])
+        return Lists.from_pairs(rows, items, len(self))
+
+    def places(self) -> Array:
+        """The place of each item in its row, from 0."""
+        places: Array = np.arange(len(self.items)) - np.repeat(self.starts[:-1], self.sizes())
+        return places
+
     def transposed(self, width: int) -> "Lists":
         return Lists.from_pairs(self.items, self.rows(), width)
 
@@ -78,20 +98,24 @@ class Matrix(Lists):
         sizes, items, values = zip(*blocks, strict=True)
         return cls(offsets(np.concatenate(sizes)), np.concatenate(items), np.concatenate(values))
 
+    def keep(self, wanted: Array) -> "Matrix":
+        return Matrix(offsets(wanted)[self.starts], self.items[wanted], self.values[wanted])
+
     def take(self, rows: Array) -> "Matrix":
         sizes = self.starts[rows + 1] - self.starts[rows]
         entries = ranges(self.starts[rows], sizes)
         return Matrix(offsets(sizes), self.items[entries], self.values[entries])
 
 
-def contains(ordered: Array, wanted: Array) -> Array:
-    """Which of `wanted` are in the ascending array `ordered`. Takes time by `wanted`, not by `ordered`."""
+def find(ordered: Array, wanted: Array) -> Array:
+    """The place of each of `wanted` in the ascending array `ordered`, or -1."""
     if not len(ordered):
-        return np.zeros(len(wanted), np.bool_)
-    found: Array = ordered.take(ordered.searchsorted(wanted), mode="clip") == wanted
-    return found
+        return np.full(len(wanted), -1)
+    places = ordered.searchsorted(wanted)
+    return np.where(ordered.take(places, mode="clip") == wanted, places, -1)
 
 
 def pack(high: Array, low: Array) -> Array:
     """Two arrays of ids as one that sorts by `high`, then `low`."""
-    return high.astype(np.int64) << 32 | low.astype(np.int64)
+    packed: Array = (high.astype(np.int64) << 32) + low
+    return packed

@@ -1,6 +1,9 @@
 """Fitted parts as files. A part is a dataclass of arrays, tables, JSON values and other parts."""
 
+import io
 import json
+import mmap
+from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, Self, get_type_hints
@@ -8,6 +11,7 @@ from typing import Any, Self, get_type_hints
 import numpy as np
 import polars as pl
 
+MAPPED_FROM = 1 << 20
 _VALUES = "values.json"
 
 
@@ -41,21 +45,46 @@ class Part:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        return cls.from_files({path.relative_to(folder).as_posix(): open_file(path) for path in files_in(folder)})
+
+    @classmethod
+    def from_files(cls, files: Mapping[str, memoryview], prefix: str = "") -> Self:
         assert is_dataclass(cls)
-        values: dict[str, Any] = json.loads((folder / _VALUES).read_text(encoding="utf-8"))
+        values: dict[str, Any] = json.loads(bytes(files[prefix + _VALUES]))
         kinds = get_type_hints(cls)
-        for name in (field.name for field in fields(cls) if field.name not in values):
+        for name in [field.name for field in fields(cls) if field.name not in values]:
             if kinds[name] is pl.DataFrame:
-                values[name] = _map_table(folder / f"{name}.arrow")
+                values[name] = _table(files[f"{prefix}{name}.arrow"])
             elif isinstance(kinds[name], type) and issubclass(kinds[name], Part):
-                values[name] = kinds[name].load(folder / name)
+                values[name] = kinds[name].from_files(files, f"{prefix}{name}/")
             else:
-                # Copy-on-write keeps the array writable in Numba's eyes, so kernels are not compiled twice.
-                values[name] = np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c", allow_pickle=False))
+                values[name] = _array(files[f"{prefix}{name}.npy"])
         return cls(**values)
 
 
-def _map_table(path: Path) -> pl.DataFrame:
-    import pyarrow as pa  # Polars' own reader copies the file into memory
+def files_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.is_file())
 
-    return pl.DataFrame(pl.from_arrow(pa.ipc.open_file(pa.memory_map(str(path))).read_all(), rechunk=False))
+
+def open_file(path: Path) -> memoryview:
+    """A file's bytes, which stay readable after it is deleted. Small files are read, as each map holds a descriptor."""
+    if path.stat().st_size < MAPPED_FROM:
+        return memoryview(bytearray(path.read_bytes()))
+    with path.open("rb") as file:
+        # Copy-on-write keeps arrays writable in Numba's eyes, so that kernels are not compiled twice.
+        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+
+
+def _array(data: memoryview) -> Any:
+    head = io.BytesIO(data[:4096])
+    np.lib.format.read_magic(head)
+    shape, _, kind = np.lib.format.read_array_header_1_0(head)
+    return np.frombuffer(data, kind, offset=head.tell()).reshape(shape)
+
+
+def _table(data: memoryview) -> pl.DataFrame:
+    if len(data) < MAPPED_FROM:
+        return pl.read_ipc(bytes(data))
+    import pyarrow as pa  # Polars' own reader would copy the file
+
+    return pl.DataFrame(pl.from_arrow(pa.ipc.open_file(pa.py_buffer(data)).read_all(), rechunk=False))

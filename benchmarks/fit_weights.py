@@ -1,0 +1,48 @@
+"""Fit the ranker's stored weights.
+
+    python benchmarks/fit_weights.py --ads A.csv B.csv ... --titles TITLES.csv
+
+Each file of ads gives examples by hiding keywords, as a build does, and counts equally. TITLES has `title, query,
+relevance`; only its training half (see titles.py) is used.
+"""
+
+import argparse
+import json
+
+import numpy as np
+from titles import examples_of_titles
+
+from cobid.fitted import Parts
+from cobid.ranking.network import Examples, Network
+from cobid.ranking.ranker import STORED_WEIGHTS
+from cobid.ranking.signals import WIDTH, WORDING
+from cobid.ranking.training import hide_and_seek, joined
+from cobid.reports import read_tables
+
+ADS_PER_FILE = 3_000
+
+
+def examples_of_ads(path):
+    parts = Parts(tables=read_tables(path))
+    found = hide_and_seek(parts.account, parts.vocabulary, parts.variants.of_term)
+    starts = found.starts[: ADS_PER_FILE + 1]
+    return Examples(starts, found.features[: starts[-1]], found.hidden[: starts[-1]])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--ads", nargs="+", required=True)
+    parser.add_argument("--titles", required=True)
+    args = parser.parse_args()
+    ads = joined([examples_of_ads(path) for path in args.ads])
+    networks = {
+        "warm": Network.blank(WIDTH).trained(ads, 80_000, 0.01, 1e-4),
+        "cold": Network.blank(WORDING.stop).trained(ads, 60_000, 0.01, 1e-4),
+        "text": Network.blank(WORDING.stop).trained(examples_of_titles(args.titles), 60_000, 0.01, 1e-4),
+    }
+    weights = {name: network.weights.astype(np.float64).round(3).tolist() for name, network in networks.items()}
+    STORED_WEIGHTS.write_text(json.dumps(weights, separators=(",", ":")).replace("],", "],\n") + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Suggestions from co-bidding alone: idbs, first-order and combined."""

@@ -1,0 +1,1 @@
+"""Turning evidence into suggestions: the learned ranker, the filter and the reasons."""

@@ -1,0 +1,196 @@
+"""`best`: candidates from every signal, scored by the learned ranker, with demand and place taken into account."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from cobid.core.arrays import Array, Lists, find, pack
+from cobid.core.threads import spans, thread_map
+from cobid.ranking import reasons
+from cobid.ranking.demand import CLICKS, CONVERSIONS, Demand, in_demand
+from cobid.ranking.filter import Filter
+from cobid.ranking.markers import Markers
+from cobid.ranking.picks import Picks, deepening
+from cobid.ranking.ranker import Ranker
+from cobid.ranking.settings import DEFAULT_MIN_SCORE
+from cobid.ranking.signals import DEPTH, MOST_SEEDS, Ads, Evidence, Signals
+from cobid.ranking.targets import Targets
+from cobid.ranking.variants import Variants
+from cobid.wording.compare import BEST_GRAM_COSINE, BEST_WORD_COSINE
+from cobid.wording.phrases import Phrases
+
+# score = σ((log-odds + _SHIFT) / _SPREAD). It is 0.5 where one in 25 such candidates was a hidden keyword.
+_SHIFT, _SPREAD = 3.2, 1.5
+_SEARCHED_HERE = 1.5  # log-odds for having been matched to this very ad group
+_ENOUGH_LIKENESS = 0.4  # without co-bidding, a score fades out below this cosine
+_PAIRS_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True)
+class BestMethod:
+    signals: Signals
+    ranker: Ranker
+    variants: Variants
+    demand: Demand
+    markers: Markers
+    filter: Filter
+    merit: Array  # 1 for the terms that are in demand
+    rivalry: bool  # whether the ad groups of a campaign share out the suggestions
+    _strangers: dict[str, int] = field(default_factory=dict)
+
+    def suggest(self, targets: Targets) -> Picks:
+        """`targets` must hold whole campaigns if they share out the suggestions."""
+        account, top = self.filter.account, self.filter.settings.top
+        given = self.filter.pool.given
+        step = max(1, min(32, _PAIRS_AT_ONCE // max(top, 1 if given is None else len(given))))
+
+        def batch(span: tuple[int, int]) -> Picks:
+            some = targets.take(np.arange(*span))
+            picks = deepening(
+                lambda ads, depth: self._score(some.take(ads), depth), len(some), self._depth, 4 * self._depth
+            )
+            picks["ad"] += span[0]
+            return picks
+
+        picks = Picks.joined(list(thread_map(batch, spans(len(targets), step if self.rivalry else 4 * step))))
+        if self.rivalry:
+            picks = picks.take(np.lexsort((picks["ad"], picks["row"], -picks["score"], ~picks["converted"])))
+            picks = picks.first_of_each(pack(targets.lookup(account.campaign_of)[picks["ad"]], picks["family"]))
+            picks = picks.take(np.argsort(picks["ad"], kind="stable"))
+        picks = picks.take((picks.ranks() < top) | (picks["converted"] & (targets.group >= 0)[picks["ad"]]))
+        return self._explained(targets, picks)
+
+    @property
+    def _depth(self) -> int:
+        return max(DEPTH, 2 * self.filter.settings.top)
+
+    def _score(self, targets: Targets, depth: int) -> tuple[Picks, Array]:
+        """Each ad's candidates that pass, best first, and which ads had too few to choose from."""
+        account, settings, pool, demand = self.filter.account, self.filter.settings, self.filter.pool, self.demand
+        ads, seed_place = self._ads(targets)
+        searched = demand.searched.take(np.maximum(targets.group, 0)) if len(demand.searched) else None
+        searched = Lists.from_rows([[]] * len(targets)) if searched is None else searched
+        searched = searched.keep((targets.group >= 0)[searched.rows()] & (self.merit[searched.items] > 0))
+        evidence = self._evidence(ads, searched, depth)
+        ad, row = evidence.candidates.rows(), evidence.candidates.items
+        term = pool.terms(row)
+        family = self._families[row]
+
+        passes = self.filter.passes(targets, ad, row)
+        passes &= find(self.variants.taken, pack(targets.lookup(account.campaign_of)[ad], family)) < 0
+        if targets.typed is not None and not targets.is_text:
+            typed = self.variants.of(targets.typed, targets.seeds.items, self._strangers)
+            passes &= find(np.sort(pack(targets.seeds.rows(), typed)), pack(ad, family)) < 0
+        picks = Picks(ad=ad, row=row, family=family, at=np.arange(len(ad)), term=term).take(passes)
+        picks = self._with_demand(targets, picks, searched)
+        left = np.bincount(picks["ad"], minlength=len(targets))
+        short = evidence.cut & (left < depth // 3) & (left < 3 * settings.top)
+
+        at = picks["at"]
+        features, warm = evidence.features[at], evidence.warm[at]
+        logits = self.ranker.logits(features, warm, targets.is_text) + picks["lift"]
+        score = 1 / (1 + np.exp(-((logits + _SHIFT) / _SPREAD).clip(-30, 30)))
+        # The ranker saw only ads of this data, so it cannot be trusted to know nonsense when it sees it.
+        linked = (evidence.cobid[at] >= 0) | (evidence.second[at] >= 0) | picks["searched"]
+        likeness = np.maximum(features[:, BEST_GRAM_COSINE], features[:, BEST_WORD_COSINE])
+        score *= np.where(linked, 1, np.minimum(likeness / (_ENOUGH_LIKENESS / (1 + 2 * targets.is_text)), 1) ** 2)
+        picks["score"] = score.round(5)
+
+        if settings.min_score is not None or pool.given is not None:
+            relevant = picks["score"] >= (settings.min_score or 0)
+        else:
+            relevant = (picks["score"] >= DEFAULT_MIN_SCORE) | (picks["converted"] & picks["searched"])
+        order = np.lexsort((picks["row"], -picks["score"], ~picks["converted"], picks["ad"]))
+        picks = picks.take(order[relevant[order]])
+        picks = picks.first_of_each(pack(picks["ad"], picks["family"]))
+        picks = picks.take((picks.ranks() < settings.top * (10 if self.rivalry else 1)) | picks["converted"])
+
+        at = picks["at"]
+        picks["shares"] = self.ranker.shares(evidence.features[at], evidence.warm[at], targets.is_text, picks["lift"])
+        seeds = np.column_stack([evidence.nearest[at], evidence.cobid[at], evidence.second[at]])
+        # Kept as places within the ad, which stay true when ads are regrouped.
+        picks["seed"] = np.where(seeds < 0, -1, np.append(seed_place, 0)[seeds])
+        picks["likeness"] = evidence.features[at, BEST_GRAM_COSINE]
+        return picks, short
+
+    def _ads(self, targets: Targets) -> tuple[Ads, Array]:
+        """The targets as the signals take them, and each seed's place in its ad. A huge ad is sampled evenly."""
+        seeds = targets.seeds
+        places, sizes = seeds.places(), seeds.sizes()[seeds.rows()]
+        kept = places * MOST_SEEDS // sizes != (places - 1) * MOST_SEEDS // sizes
+        seeds, own_sets = seeds.keep(kept), self.filter.account.sets_of(targets.group)
+        if targets.typed is None or (seeds.items >= 0).all():
+            return Ads(seeds, self.signals.vocabulary.phrases, seeds.items, own_sets), places[kept]
+        phrases = self.signals.vocabulary.parse([targets.typed[at] for at in np.flatnonzero(kept)])
+        rows = Lists(seeds.starts, np.arange(len(seeds.items), dtype=np.int32))
+        return Ads(rows, phrases, seeds.items, own_sets), places[kept]
+
+    def _evidence(self, ads: Ads, searched: Lists, depth: int) -> Evidence:
+        given = self.filter.pool.given
+        if given is None:
+            return self.signals.gather(ads, searched, self.merit, depth)
+        everything = Lists.from_ranges(np.zeros(len(ads.rows), np.int64), np.full(len(ads.rows), len(given)))
+        evidence = self.signals.describe(ads, everything, self._phrases, given)
+        evidence.cut[:] = False
+        return evidence
+
+    @cached_property
+    def _phrases(self) -> Phrases:
+        pool, vocabulary = self.filter.pool, self.signals.vocabulary
+        return vocabulary.phrases if pool.given is None else vocabulary.parse(pool.texts.to_list())
+
+    @cached_property
+    def _families(self) -> Array:
+        pool = self.filter.pool
+        if pool.given is None:
+            return self.variants.of_term
+        return self.variants.of(pool.texts.to_list(), pool.given, self._strangers)
+
+    def _with_demand(self, targets: Targets, picks: Picks, searched: Lists) -> Picks:
+        """Add what the figures say, and drop what they speak against. A user's own candidates all stay."""
+        account, demand, ad, term = self.filter.account, self.demand, picks["ad"], picks["term"]
+        standing = demand.standing(account, targets, ad, term)
+        picks["searched"] = find(pack(searched.rows(), searched.items), pack(ad, term)) >= 0
+        picks["converted"] = standing.here[:, CONVERSIONS] > 0
+        picks["lift"] = demand.lift(targets, ad, standing) + _SEARCHED_HERE * picks["searched"]
+        if self.filter.pool.given is not None:
+            return picks
+        words = self._phrases.words.take(picks["row"])
+        campaign, owner = targets.lookup(account.campaign_of)[ad], targets.lookup(account.account_of)[ad]
+        foreign = self.markers.foreign(campaign, owner, words) & ~(picks["converted"] & ~standing.roaming)
+        return picks.take((self.merit[term] > 0) & ~foreign & ~demand.wasteful(account, targets, ad, standing))
+
+    def _explained(self, targets: Targets, picks: Picks) -> Picks:
+        account, ad, shares = self.filter.account, picks["ad"], picks["shares"]
+        standing = self.demand.standing(account, targets, ad, picks["term"])
+        least = self.filter.settings.min_impressions
+        borrowed = ~in_demand(standing.here, least) | np.isnan(standing.here).all(axis=1)
+        borrowed &= in_demand(standing.anywhere, least) & (not account.several_advertisers)
+        converts_elsewhere = (standing.anywhere[:, CONVERSIONS] > 0) & (not account.several_advertisers)
+        source = np.where(picks["converted"], 0, np.where(borrowed | converts_elsewhere, 1, 2))
+
+        # Co-bidding is the reason where it added much, or where wording says little.
+        weight = shares[:, :3] * [1, 3, 3] * (picks["seed"] >= 0)
+        weight[:, 0] *= picks["likeness"] > 0.1
+        kind = weight.argmax(axis=1)
+        seed = targets.texts(account, targets.seeds.starts[ad] + picks["seed"][np.arange(len(ad)), kind].clip(0))
+        templates = (reasons.IN_TEXT if targets.is_text else reasons.WORDED, reasons.TOGETHER, reasons.SAME_INTENT)
+        because = [templates[k].format(reasons.quoted(text)) for k, text in zip(kind.tolist(), seed, strict=True)]
+        takes = account.groups["takes_keywords"].gather(targets.group.clip(0)) if account.groups.height else None
+        for at in np.flatnonzero(weight.max(axis=1, initial=0) == 0):
+            because[at] = reasons.UNRELATED
+        for at in np.flatnonzero(picks["searched"]):
+            itself = seed[at] == self.filter.pool.texts[int(picks["row"][at])]
+            if takes is not None and not takes[int(ad[at])]:
+                because[at] = reasons.NO_DESTINATION
+            elif itself or because[at] == reasons.UNRELATED:
+                because[at] = reasons.SEARCHED
+        for at in np.flatnonzero(picks["converted"]):
+            because[at] = f"{reasons.conversion_reason(*standing.here[at, [CONVERSIONS, CLICKS]])}; {because[at]}"
+        for at in np.flatnonzero(converts_elsewhere & ~picks["converted"]):
+            because[at] = f"converted in another campaign; {because[at]}"
+        picks["because"] = np.array(because, object)
+        picks["source"] = np.array(["converted", "other campaign", "related"], object)[source]
+        picks["roaming"] = standing.roaming & picks["converted"]
+        return picks

@@ -1,0 +1,140 @@
+"""Performance figures by campaign and term, and what they say about a suggestion."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from cobid.account.account import FIGURES, Account
+from cobid.account.log import known_sum
+from cobid.core.arrays import Array, Lists, find, pack
+from cobid.core.parts import Part
+from cobid.ranking.targets import Targets
+
+IMPRESSIONS, CLICKS, COST, CONVERSIONS = range(4)
+_WASTED_CPAS = 2  # a term that spent this many conversions' cost, and brought none, is left out
+_PRIOR_CONVERSIONS = 2.0  # how firmly a term's rate is held to its ad group's
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The figures behind each (ad, term) pair. NaN is unknown."""
+
+    here: Array  # pairs × FIGURES, from the destination campaign, or else from searches that have no destination
+    anywhere: Array
+    roaming: Array  # `here` is from searches that have no destination
+    volume: Array
+
+
+@dataclass(frozen=True)
+class Demand(Part):
+    """A scope is a campaign; or, counting down from -2, an account's searches without a destination; -1 is all."""
+
+    keys: Array  # scope and term, packed, ascending
+    figures: Array  # a row for each key, then one of NaN
+    volume: Array  # each term's in the query log, then NaN; empty without such a log
+    unproven: Array  # whether a term needs figures: it is in no log, and in no account that lacks them
+    searched: Lists  # each ad group's search terms
+    rate: Array  # each ad group's conversions per click, shrunk towards its account's
+    cpa: Array  # each account's cost per conversion, then all accounts'
+    shown: list[str]  # the figures that the data has
+
+    @classmethod
+    def fit(cls, account: Account) -> "Demand":
+        terms, groups = len(account.terms), account.groups.height
+        accounts = int(account.account_of.max(initial=-1)) + 1
+        paid = account.searches.filter("paid")
+        group = paid["group"].to_numpy()
+        takes = account.groups["takes_keywords"].to_numpy()
+        paid = paid.with_columns(
+            scope=np.where(takes[group], account.campaign_of[group], -2 - account.account_of[group]),
+            account=account.account_of[group],
+        )
+        by_scope = _totals(pl.concat([paid, paid.with_columns(scope=pl.lit(-1, pl.Int32))]), "scope", "term")
+        figures = np.vstack([by_scope.select(FIGURES).to_numpy(), np.full((1, 4), np.nan)])
+
+        by_account = _dense(_totals(paid, "account"), "account", accounts)
+        overall = _totals(paid.with_columns(all=0), "all")
+        by_account = np.vstack([by_account, _dense(overall, "all", 1)])
+        by_group = np.nan_to_num(_dense(_totals(paid, "group"), "group", groups))
+        with np.errstate(all="ignore"):
+            cpa = by_account[:, COST] / by_account[:, CONVERSIONS]
+            usual = np.nan_to_num(by_account[:, CONVERSIONS] / by_account[:, CLICKS], posinf=0)[account.account_of]
+            prior = _PRIOR_CONVERSIONS
+            rate = usual * (by_group[:, CONVERSIONS] + prior) / (by_group[:, CLICKS] * usual + prior)
+
+        unproven = np.ones(terms, np.bool_)
+        unproven[account.searches.filter("logged")["term"].to_numpy()] = False
+        measured = np.isfinite(by_account[:-1, [IMPRESSIONS, CLICKS]]).any(axis=1)
+        unproven[account.sets.items[~measured[account.account_of[account.owner]][account.sets.rows()]]] = False
+        log = account.searches.filter(pl.col("volume").is_not_null()).group_by("term").agg(known_sum("volume"))
+        volume = np.full(terms + 1 if log.height else 0, np.nan)
+        volume[log["term"].to_numpy()] = log["volume"].to_numpy()
+        placed = account.searches.filter(pl.col("group") >= 0)
+        return cls(
+            pack(by_scope["scope"].to_numpy(), by_scope["term"].to_numpy()),
+            figures,
+            volume,
+            unproven,
+            Lists.from_pairs(placed["group"].to_numpy(), placed["term"].to_numpy(), groups),
+            rate.astype(np.float32),
+            cpa,
+            [name for name in FIGURES if paid[name].count()],
+        )
+
+    def standing(self, account: Account, targets: Targets, ad: Array, term: Array) -> Standing:
+        """A new ad is shown the figures of the whole account, but none where there are several advertisers."""
+        volume = self.volume[term] if len(self.volume) else np.full(len(term), np.nan)
+        anywhere = find(self.keys, pack(np.full(len(ad), -1), term))
+        here = find(self.keys, pack(targets.lookup(account.campaign_of)[ad], term))
+        loose = find(self.keys, pack(-2 - targets.lookup(account.account_of)[ad], term))
+        if account.several_advertisers:
+            here[(targets.group < 0)[ad]] = loose[(targets.group < 0)[ad]] = -1
+        converted = self.figures[:, CONVERSIONS]
+        roaming = (loose >= 0) & ((here < 0) | ((converted[loose] > 0) & ~(converted[here] > 0)))
+        here, anywhere = (np.where(term < 0, -1, at) for at in (np.where(roaming, loose, here), anywhere))
+        return Standing(self.figures[here], self.figures[anywhere], roaming, volume)
+
+    def wanted_terms(self, min_impressions: float) -> Array:
+        """Whether anyone is known to search for each term."""
+        wanted: Array = ~self.unproven | (min_impressions == 0)
+        first, last = self.keys.searchsorted([-1 << 32, 0])
+        wanted[self.keys[first:last].astype(np.int32)] |= in_demand(self.figures[first:last], min_impressions)
+        return wanted
+
+    def wasteful(self, account: Account, targets: Targets, ad: Array, standing: Standing) -> Array:
+        """Spent much and never converted, in this campaign or over all of them."""
+        limit = _WASTED_CPAS * self.cpa[targets.lookup(account.account_of)][ad]
+        wasted: Array = (standing.here[:, COST] >= limit) & (standing.here[:, CONVERSIONS] == 0)
+        overall = _WASTED_CPAS * self.cpa[-1]
+        return wasted | ((standing.anywhere[:, COST] >= overall) & (standing.anywhere[:, CONVERSIONS] == 0))
+
+    def lift(self, targets: Targets, ad: Array, standing: Standing) -> Array:
+        """What a term's traffic and its conversion rate, shrunk towards the ad group's, add to its log-odds."""
+        here, anywhere = np.nan_to_num(standing.here).clip(0), np.nan_to_num(standing.anywhere).clip(0)
+        rate = np.zeros(len(targets))
+        rate[targets.group >= 0] = self.rate[targets.group[targets.group >= 0]]
+        expected = anywhere[:, CLICKS] * rate[ad]
+        quality = np.log((anywhere[:, CONVERSIONS] + _PRIOR_CONVERSIONS) / (expected + _PRIOR_CONVERSIONS))
+        clicks = (here[:, CLICKS] + anywhere[:, CLICKS]) / 2
+        traffic = 0.6 * np.log1p(clicks) + 0.15 * np.log1p(here[:, IMPRESSIONS])
+        traffic += 0.1 * np.log(np.fmax(standing.volume, 1))
+        lift: Array = np.minimum(traffic, 1.5) + quality.clip(-1.5, 1)
+        return lift
+
+
+def in_demand(figures: Array, min_impressions: float) -> Array:
+    enough = (figures[:, IMPRESSIONS] >= min_impressions) | (figures[:, CLICKS] >= 2) | (figures[:, CONVERSIONS] > 0)
+    found: Array = enough
+    return found
+
+
+def _totals(rows: pl.DataFrame, *by: str) -> pl.DataFrame:
+    sums = rows.group_by(by).agg(*map(known_sum, FIGURES), currencies=pl.col("currency").drop_nulls().n_unique())
+    return sums.with_columns(cost=pl.when(pl.col("currencies") <= 1).then("cost")).sort(by)
+
+
+def _dense(totals: pl.DataFrame, by: str, height: int) -> Array:
+    figures = np.full((height, 4), np.nan)
+    figures[totals[by].to_numpy()] = totals.select(FIGURES).to_numpy()
+    return figures

@@ -1,0 +1,168 @@
+"""The one filter. It serves every method and interface, and runs before any list is cut."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from cobid.account.account import PLACED, Account
+from cobid.core.arrays import Array, find, pack
+from cobid.core.parts import Part
+from cobid.platforms import blocked_in_scope, unfit
+from cobid.ranking.pool import Pool
+from cobid.ranking.settings import SuggestSettings
+from cobid.ranking.targets import Targets
+from cobid.reports.tables import Tables
+from cobid.text import normalise, normalise_all, stem, variant_keys, words
+
+
+@dataclass(frozen=True)
+class Screen(Part):
+    """What the filter knows before any call. Keys are two ids packed together, ascending."""
+
+    platforms: list[str | None]  # those in the data; the first is a new ad's
+    platform_of: Array  # each ad group's place in `platforms`
+    unfit: Array  # platforms × terms
+    taken: Array  # campaign and term: a keyword already, or marked Excluded
+    known_to: Array  # advertiser and term
+    advertisers: Array  # how many know each term; a term of a log that names none counts as known to all
+    negatives: pl.DataFrame
+
+    @classmethod
+    def fit(cls, account: Account, tables: Tables) -> "Screen":
+        names = account.groups["platform"].cast(pl.String)
+        present = names.unique().sort().to_list()
+        platforms = present if len(present) == 1 else list(dict.fromkeys([None, *present]))
+        platform_of = np.zeros(len(names), np.int8)
+        for code, name in enumerate(platforms):
+            platform_of[names.eq_missing(name).to_numpy()] = code
+
+        searches = account.searches
+        group, term = searches["group"].to_numpy(), searches["term"].to_numpy()
+        excluded = searches["excluded"].to_numpy() & (group >= 0)
+        own_group, own_term = account.own.rows(), account.own.items
+        taken = pack(account.campaign_of[np.append(own_group, group[excluded])], np.append(own_term, term[excluded]))
+        taken.sort()
+
+        known_to, advertisers = np.empty(0, np.int64), np.empty(0, np.int32)
+        if account.several_advertisers:
+            logged = tables.searches.filter(pl.col("advertiser").is_not_null()).select("advertiser", "query").unique()
+            known_to, advertisers = _advertisers(account, logged, tables)
+        refused = np.array([unfit(account.terms.texts, name).to_numpy() for name in platforms], np.bool_)
+        return cls(platforms, platform_of, refused, taken, known_to, advertisers, tables.negatives)
+
+
+def _advertisers(account: Account, searched: pl.DataFrame, tables: Tables) -> tuple[Array, Array]:
+    """Who knows each term. Rows of an ad group that names no advertiser count as one more advertiser's."""
+    numbers = account.groups.select("advertiser", id=account.advertiser_of).unique()
+    searched = searched.join(numbers, on="advertiser", how="left").with_columns(
+        pl.col("id").fill_null(pl.col("advertiser").rank("dense").cast(pl.Int32) + numbers.height)
+    )
+    known_to = np.unique(
+        np.append(
+            pack(account.advertiser_of[account.owner[account.sets.rows()]], account.sets.items),
+            pack(searched["id"].to_numpy(), account.terms.find(searched["query"].to_list())),
+        )
+    )
+    advertisers = np.bincount(known_to.astype(np.int32), minlength=len(account.terms)).astype(np.int32)
+    public = tables.searches.filter(pl.col("advertiser").is_null(), ~PLACED)["query"].unique()
+    advertisers[account.terms.find(public.to_list())] = np.iinfo(np.int32).max
+    return known_to, advertisers
+
+
+@dataclass(frozen=True)
+class Filter:
+    account: Account
+    screen: Screen
+    pool: Pool
+    settings: SuggestSettings
+
+    def passes(self, targets: Targets, ad: Array, row: Array) -> Array:
+        """Whether each row of the pool may be suggested to its ad."""
+        account, screen, term = self.account, self.screen, self.pool.terms(row)
+        platform = np.maximum(targets.lookup(screen.platform_of), 0)[ad]
+        allowed: Array = ~self._unfit[platform, row]
+        allowed &= find(screen.taken, pack(targets.lookup(account.campaign_of)[ad], term)) < 0
+        if targets.typed is not None and not targets.is_text:
+            seeds = targets.seeds
+            allowed &= (term < 0) | (find(np.sort(pack(seeds.rows(), seeds.items)), pack(ad, term)) < 0)
+        if account.several_advertisers and self.pool.given is None:
+            mine = find(screen.known_to, pack(targets.lookup(account.advertiser_of)[ad], term)) >= 0
+            allowed &= mine | (screen.advertisers[term] >= self.settings.min_advertisers)
+
+        if screen.negatives.height or self.settings.exclude or self._rejected.height:
+            left = np.flatnonzero(allowed)
+            texts, place = self.pool.distinct(row[left])
+            places = places_of(account, targets.group).with_columns(
+                code=np.maximum(targets.lookup(screen.platform_of), 0)
+            )
+            rows = places[ad[left]].with_columns(text=texts.gather(place), at=left)
+            allowed[left[holds_any(texts, self.settings.exclude)[place]]] = False
+            allowed[self._blocked(rows)] = False
+            allowed[self._turned_down(rows)] = False
+        return allowed
+
+    @cached_property
+    def _unfit(self) -> Array:
+        if self.pool.given is None:
+            return self.screen.unfit
+        return np.array([unfit(self.pool.texts, name).to_numpy() for name in self.screen.platforms], np.bool_)
+
+    def _blocked(self, rows: pl.DataFrame) -> Array:
+        found = [np.empty(0, np.int64)]
+        several = self.account.several_advertisers
+        for (code, advertiser), these in rows.group_by("code", "advertiser") if self.screen.negatives.height else ():
+            platform = self.screen.platforms[code]
+            negatives = self.screen.negatives.filter(
+                (pl.col("platform").cast(pl.String) == pl.lit(platform, pl.String)).fill_null(True),
+                pl.col("advertiser").is_null() | pl.col("advertiser").eq_missing(advertiser) | (not several),
+            )
+            # A report without a Campaign column still has its ad groups' negatives, and may have any campaign's.
+            placed = pl.col("campaign").is_null() & pl.col("platform").is_not_null() & (pl.col("group") >= 0)
+            for (unplaced,), part in these.group_by(placed):
+                hits = blocked_in_scope(negatives, part, platform, unplaced=bool(unplaced))
+                found.append(part["at"].gather(hits["text_row"]).to_numpy())
+        return np.concatenate(found)
+
+    @cached_property
+    def _rejected(self) -> pl.DataFrame:
+        decisions = self.settings.decisions
+        if decisions is None:
+            return _NOTHING
+        decisions = decisions.select(pl.col("campaign", "ad_group", "keyword").cast(pl.String))
+        return decisions.select(*_SCOPE, key=variant_keys(normalise_all(decisions["keyword"])))
+
+    def _turned_down(self, rows: pl.DataFrame) -> Array:
+        if self._rejected.is_empty():
+            return np.empty(0, np.int64)
+        rows = rows.select("at", *_SCOPE, key=variant_keys(rows["text"]))
+        return rows.join(self._rejected, on=self._rejected.columns, how="semi", nulls_equal=True)["at"].to_numpy()
+
+
+_NOTHING = pl.DataFrame()
+# A plain table's ad is a campaign of its own.
+_SCOPE = (pl.col("campaign"), pl.when(pl.col("campaign").is_null()).then("ad_group").alias("ad_group"))
+
+
+def places_of(account: Account, groups: Array) -> pl.DataFrame:
+    """The PLACE columns of each group. They are blank for a new ad, and for a group that takes no keywords."""
+    table = account.groups
+    rows = table.select(pl.all().gather(pl.lit(pl.Series(groups).replace(-1, None)))).with_columns(group=groups)
+    names = ("campaign", "ad_group", "campaign_id", "ad_group_id")
+    return rows.with_columns(pl.when("takes_keywords").then(name).alias(name) for name in names)
+
+
+def holds_any(texts: pl.Series, phrases: Sequence[str]) -> Array:
+    """Whether each text has one of `phrases` as whole words, in any inflection, or with its spaces left out."""
+    wanted = {"".join(map(stem, words(normalise(phrase)))) for phrase in phrases} - {""}
+    wanted |= {stem("".join(words(normalise(phrase)))) for phrase in phrases} - {""}
+    if not wanted:
+        return np.zeros(len(texts), np.bool_)
+
+    def holds(text: str) -> bool:
+        stems = [stem(word) for word in words(text)]
+        return any("".join(stems[i:j]) in wanted for j in range(len(stems) + 1) for i in range(j))
+
+    return np.array([holds(text) for text in texts.to_list()], np.bool_)

@@ -1,0 +1,41 @@
+"""Exact match, unless longer searches that hold the phrase pay their way."""
+
+import numpy as np
+import polars as pl
+
+from cobid.account.account import Account
+from cobid.core.arrays import Array
+from cobid.platforms import blocked, rules_of
+from cobid.ranking.demand import CONVERSIONS, COST, Demand
+
+_LEAST_CONVERTING = 2
+
+
+def deserves_phrase(account: Account, demand: Demand, group: Array, texts: pl.Series) -> Array:
+    """Whether two or more longer searches of the campaign hold each text and converted, and all together beat its CPA."""
+    deserves = np.zeros(len(texts), np.bool_)
+    placed = np.flatnonzero((group >= 0) & (texts.str.contains(" ", literal=True)).to_numpy())
+    if "conversions" not in demand.shown or not len(placed):
+        return deserves
+    campaign = account.campaign_of[group[placed]]
+    for one in np.unique(campaign):
+        first, last = demand.keys.searchsorted([int(one) << 32, int(one + 1) << 32])
+        figures, mine = demand.figures[first:last], placed[campaign == one]
+        home = int(group[mine[0]])
+        if (figures[:, CONVERSIONS] > 0).sum() < _LEAST_CONVERTING:
+            continue
+        if "phrase" not in rules_of(account.groups["platform"][home]).match_types:
+            continue
+        spent = np.flatnonzero((figures[:, COST] > 0) | (figures[:, CONVERSIONS] > 0))
+        searches = account.terms.texts.gather(demand.keys[first:last][spent].astype(np.int32))
+        phrases = texts.gather(mine)
+        pairs = blocked(pl.DataFrame({"negative": phrases, "match_type": "phrase"}), searches, None)
+        pairs = pairs.filter(phrases.gather(pairs["negative_row"]) != searches.gather(pairs["text_row"]))
+        row, held = pairs["negative_row"].to_numpy(), np.nan_to_num(figures[spent[pairs["text_row"].to_numpy()]])
+        converting, conversions, cost = (
+            np.bincount(row, values, len(mine))
+            for values in (held[:, CONVERSIONS] > 0, held[:, CONVERSIONS], held[:, COST])
+        )
+        too_dear = cost > conversions * demand.cpa[account.account_of[home]]
+        deserves[mine] = (converting >= _LEAST_CONVERTING) & ~too_dear
+    return deserves

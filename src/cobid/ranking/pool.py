@@ -1,0 +1,39 @@
+"""The phrases that may be suggested: the data's terms, or a list that the user gave."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from cobid.account.terms import Terms
+from cobid.core.arrays import Array
+from cobid.core.errors import CobidError
+from cobid.text import normalise_all
+
+MOST_CANDIDATES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Pool:
+    texts: pl.Series  # in order of text
+    given: Array | None = None  # of a user's list, each phrase's term or -1
+
+    @classmethod
+    def of(cls, terms: Terms, candidates: Iterable[str] | None) -> "Pool":
+        if candidates is None:
+            return cls(terms.texts)
+        texts = pl.Series([candidates] if isinstance(candidates, str) else list(candidates), dtype=pl.String)
+        if len(texts) > MOST_CANDIDATES:
+            raise CobidError(f"There are {len(texts):,} candidates, and the limit is {MOST_CANDIDATES:,}.")
+        texts = normalise_all(texts.drop_nulls())
+        texts = Terms.number(texts.filter(texts != ""))[0].texts
+        return cls(texts, terms.find(texts.to_list()))
+
+    def terms(self, rows: Array) -> Array:
+        return rows if self.given is None else self.given[rows]
+
+    def distinct(self, rows: Array) -> tuple[pl.Series, Array]:
+        """The distinct texts of `rows`, and each row's place among them."""
+        unique, place = np.unique(rows, return_inverse=True)
+        return self.texts.gather(unique), place

@@ -1,0 +1,130 @@
+"""Running a method over all targets, and the table of suggestions that comes of it."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from cobid.account.account import FIGURES, Account
+from cobid.core.arrays import Array, pack
+from cobid.core.progress import note, task
+from cobid.core.threads import thread_map
+from cobid.ranking.demand import CLICKS, COST, Demand
+from cobid.ranking.filter import Filter, holds_any, places_of
+from cobid.ranking.match_types import deserves_phrase
+from cobid.ranking.picks import Picks
+from cobid.ranking.ranker import SIGNALS
+from cobid.ranking.targets import Targets
+
+_ADS_AT_ONCE = 128
+_KEPT = ("ad", "row", "score", "source", "because", "shares", "roaming", "family")
+
+
+def run(method: Callable[[Targets], Picks], account: Account, targets: Targets) -> Picks:
+    """`method` on all targets, some whole campaigns at a time."""
+    campaign = targets.lookup(account.campaign_of)
+    borders = np.flatnonzero((np.diff(campaign, prepend=-2) != 0) | (campaign < 0))
+    cuts = [*borders[np.diff(borders // _ADS_AT_ONCE, prepend=-1) > 0].tolist(), len(targets)]
+
+    def chunk(span: tuple[int, int]) -> Picks:
+        picks = method(targets.take(np.arange(*span)))
+        picks["ad"] = picks["ad"] + span[0]
+        return Picks({name: picks[name] for name in _KEPT if name in picks})
+
+    parts, pieces = [], list(pairwise(cuts)) or [(0, 0)]
+    with task("Suggesting keywords", len(pieces)) as advance:
+        for part in thread_map(chunk, pieces):
+            parts.append(part)
+            advance(1)
+    return Picks.joined(parts)
+
+
+def place_roaming(account: Account, targets: Targets, picks: Picks) -> Picks:
+    """A term that converted where no keyword can go is listed once: in the best ad group, or else with no destination."""
+    takes = account.groups["takes_keywords"].to_numpy()[targets.group]
+    if takes.all():
+        return picks
+    homeless, owner = ~takes[picks["ad"]], account.account_of[targets.group]
+    roaming = picks["roaming"] if "roaming" in picks else np.zeros(len(homeless), np.bool_)
+    # Where an account has destinations, its other groups list only what converted and found none.
+    keep = ~homeless | roaming | ~np.isin(owner, owner[takes])[picks["ad"]]
+    rivals = np.flatnonzero(keep & (roaming | homeless))
+    rivals = rivals[np.lexsort((-picks["score"][rivals], homeless[rivals]))]
+    key = pack(owner[picks["ad"][rivals]], picks.get("family", picks["row"])[rivals])
+    keep[rivals] = False
+    keep[rivals[np.unique(key, return_index=True)[1]]] = True
+    picks = picks.take(keep)
+    # All of an account's rows without a destination are one list.
+    first_homeless = np.full(int(owner.max()) + 1, len(takes))
+    np.minimum.at(first_homeless, owner[~takes], np.flatnonzero(~takes))
+    homeless = ~takes[picks["ad"]]
+    picks["ad"] = np.where(homeless, first_homeless[owner[picks["ad"]]], picks["ad"])
+    order = np.where(homeless, -picks["score"] - 2 * (picks["source"] == "converted"), 0)
+    return picks.take(np.lexsort((order, picks["ad"])))
+
+
+def as_table(targets: Targets, picks: Picks, filter: Filter, demand: Demand) -> pl.DataFrame:
+    account, settings, ad = filter.account, filter.settings, picks["ad"]
+    texts, group = filter.pool.texts.gather(picks["row"]), targets.group[ad]
+    places = places_of(account, group) if (targets.group >= 0).any() else None
+    blank = pl.Series([], dtype=pl.String).clear(len(ad))
+    phrase = deserves_phrase(account, demand, group, texts) & ("shares" in picks)
+
+    columns: dict[str, pl.Series | Array] = {}
+    if places is not None and account.several_advertisers:
+        columns["advertiser"] = places["advertiser"]
+    columns |= {name: blank if places is None else places[name] for name in ("campaign", "ad_group")}
+    columns |= {
+        "rank": picks.ranks() + 1,
+        "keyword": texts,
+        "score": picks["score"].astype(np.float64).round(5),
+        "source": pl.Series(picks["source"].tolist(), dtype=pl.String),
+        "because": pl.Series(picks["because"].tolist(), dtype=pl.String),
+        "match_type": pl.Series(["exact", "phrase"]).gather(phrase.astype(np.uint32)),
+    }
+    if settings.brand or settings.competitor:
+        distinct, at = filter.pool.distinct(picks["row"])
+        mark = np.where(holds_any(distinct, settings.competitor), 2, holds_any(distinct, settings.brand))
+        columns["brand"] = pl.Series([None, "own", "competitor"]).gather(mark[at])
+    columns |= _figures(account, demand, targets, ad, filter.pool.terms(picks["row"]))
+    if places is not None:
+        columns |= {name: places[name] for name in ("campaign_id", "ad_group_id") if account.groups[name].count()}
+        if len(filter.screen.platforms) > 1:
+            columns["platform"] = places["platform"].cast(pl.String)
+    if "shares" in picks:
+        columns["signals"] = pl.DataFrame(dict(zip(SIGNALS, picks["shares"].round(3).T, strict=True))).to_struct()
+    return pl.DataFrame(columns)
+
+
+def _figures(account: Account, demand: Demand, targets: Targets, ad: Array, term: Array) -> dict[str, pl.Series]:
+    standing = demand.standing(account, targets, ad, term)
+    figures = {name: standing.here[:, FIGURES.index(name)] for name in demand.shown}
+    if "cost" in figures and "clicks" in figures:
+        clicks = standing.here[:, CLICKS]
+        figures["cpc"] = (standing.here[:, COST] / np.where(clicks > 0, clicks, np.nan)).round(2)
+    if len(demand.volume):
+        figures["volume"] = standing.volume
+    columns = {name: pl.Series(values, nan_to_null=True) for name, values in figures.items()}
+    counts = {"impressions", "clicks"} & columns.keys()
+    return columns | {name: columns[name].round().cast(pl.Int64, strict=False) for name in counts}
+
+
+def explain_empty(targets: Targets, filter: Filter, demand: Demand) -> None:
+    settings, known = filter.settings, targets.seeds.items >= 0
+    if not len(targets):
+        why = "the data has no ad groups. Add a search terms or keyword report, or describe an ad with --keyword or --text."
+    elif not len(known):
+        why = "there are no keywords to start from. Give some with --keyword."
+    elif settings.method != "best" and not known.any():
+        why = f"no ad holds these keywords, and {settings.method} knows only those that one does. Try --method best."
+    elif settings.method != "best":
+        why = (
+            "no new keyword is co-bid closely enough with these. Try --method best, or add more of the account's files."
+        )
+    elif settings.min_score == 0:
+        why = "nothing new in the data shares words or ads with this. Add a search terms report or a query log."
+    else:
+        lower = "--min-score or --min-impressions" if demand.shown else "--min-score"
+        why = f"nothing new in the data is relevant enough. Lower {lower}, or add a search terms report or a query log."
+    note(f"No suggestions: {why}")
