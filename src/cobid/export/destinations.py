@@ -73,13 +73,13 @@ def _defaults(rows: pl.DataFrame, settings: ExportSettings) -> pl.DataFrame:
     by_id = nowhere & given[0].is_null()
     # A negative with a campaign and no ad group is where it should be.
     homeless = ad_group.is_null() & (campaign.is_null() | ~pl.col("negative")) & given[1].is_not_null()
+    stays = campaign.is_not_null() & ~(homeless & given[0].is_not_null())
     return rows.with_columns(
-        campaign=pl.when(by_id).then("campaign_id").when(homeless).then(pl.coalesce(given[0], campaign))
-        .otherwise(pl.coalesce(campaign, given[0])),
+        campaign=pl.when(by_id).then("campaign_id").when(stays).then(campaign).otherwise(given[0]),
         ad_group=pl.when(homeless).then(given[1]).when(by_id).then("ad_group_id").otherwise(ad_group),
-        campaign_id=pl.when(by_id | (campaign.is_not_null() & ~(homeless & given[0].is_not_null()))).then("campaign_id"),
+        campaign_id=pl.when(by_id | stays).then("campaign_id"),
         ad_group_id=pl.when(~homeless & (by_id | ad_group.is_not_null())).then("ad_group_id"),
-    )  # fmt: skip
+    )
 
 
 def _with_id(

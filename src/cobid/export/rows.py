@@ -22,7 +22,7 @@ _OTHERS = (
     *("campaign", "ad_group", "campaign_id", "ad_group_id", "campaigns", "campaign_ids"),
     *("match_type", "verdict", "accept", "checks", "bid", "platform", "advertiser"),
 )
-_YES = r"^(?:y|yes|x|1|1\.0|true|ok|okay|accept|accepted|add|keep|block|[✓✔✅☑]\W?|ja|j|wahr|oui|vrai|s[ií]|sim|verdadero)$"
+_YES = r"^(?:y|yes|x|1|1\.0|true|ok|okay|accept|accepted|[✓✔✅☑].?|ja|j|wahr|oui|vrai|s[ií]|sim|verdadero)$"
 _NO = r"^(?:n|no|0|0\.0|false|reject|rejected|skip|[✗✘❌]|nein|falsch|non|faux|não|falso)$"
 _MANGLED = r"^(?:#[A-Z/0]+[?!]|#N/A|\d[.,]\d+E\+\d+|\d{1,2}-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d|[\d-]{10}[ T]00:00:00.*)$"
 

@@ -109,10 +109,9 @@ def _parts(rows: pl.DataFrame, layout: Layout, enable: bool, stem: str) -> Itera
 
 def _save(parts: dict[str, pl.DataFrame], layout: Layout, output: Path, inputs: list[Path]) -> list[Path]:
     if output.suffix.lower() == ".zip":
-        with TemporaryDirectory() as scratch, replacing(output) as draft:
-            with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-                for path in _save(parts, layout, Path(scratch, output.stem + layout.ending), []):
-                    archive.write(path, path.name)
+        with TemporaryDirectory() as scratch, replacing(output) as draft, zipfile.ZipFile(draft, "w") as archive:
+            for path in _save(parts, layout, Path(scratch, output.stem + layout.ending), []):
+                archive.write(path, path.name, zipfile.ZIP_DEFLATED)
         return [output]
     files = [output.with_name(stem + output.suffix) for stem in parts]
     with ExitStack() as stack:  # no file is replaced until all are whole

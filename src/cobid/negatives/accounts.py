@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import polars as pl
 
 from cobid.account.log import known_sum
 from cobid.core.progress import note
-from cobid.platforms import blocked_in_scope, is_asin, rules_of
+from cobid.platforms import PLATFORMS, blocked_in_scope, is_asin, rules_of
 from cobid.reports.tables import Tables
 
 PLACE = ["campaign", "ad_group"]
@@ -43,7 +44,7 @@ class Account:
         added = self.related.filter(pl.col("status") == "added").select(*PLACE, text="query")
         seen = pl.concat([self.related.select(*PLACE, text="keyword").drop_nulls("text").unique(), added])
         seen = seen.join(listed, on=[*PLACE, "text"], how="anti", nulls_equal=True)
-        return pl.concat([listed.filter(~pl.col("paused")).drop("paused"), seen]).unique()
+        return pl.concat([listed.filter(pl.col("paused").ne_missing(True)).drop("paused"), seen]).unique()
 
     @cached_property
     def converted(self) -> pl.DataFrame:
@@ -119,19 +120,20 @@ def accounts(tables: Tables) -> Iterator[Account]:
         currency=currency.fill_null(pl.when(currency.min() == currency.max()).then(currency.min()).over(_OWNER)),
     )
     parts = searches.partition_by([*_OWNER, "currency"], as_dict=True)
-    for owner in (
-        pl.concat([tables.keywords.select(_OWNER), tables.negatives.select(_OWNER)]).unique().sort(_OWNER).rows()
-    ):
-        if not any(all(a is None or b is None or a == b for a, b in zip(owner, key, strict=False)) for key in parts):
-            parts[(*owner, None)] = searches.clear()
+    shares = [rows.partition_by(_OWNER, as_dict=True) for rows in (tables.keywords, tables.negatives, searches)]
+    named = {owner[1] for share in shares for owner in share} - {None}
+    searching = {owner for key in parts for owner in product((key[0], None), (key[1], None))}
+    for owner in shares[1].keys() - searching:  # with no search terms, its negatives can still block its keywords
+        parts[*owner, None] = searches.clear()
     for key in sorted(parts, key=str):
         platform, advertiser, money = key
-        mine = pl.lit(True)
-        for name, value in zip(_OWNER, key, strict=False):
-            if value is not None:  # a row that names no platform or advertiser may be anyone's
-                mine &= pl.col(name).is_null() | (pl.col(name) == value)
-        if advertiser is None and searches["advertiser"].drop_nulls().n_unique() > 1:
-            mine &= pl.col("advertiser").is_null()
+        # A row that names no platform or advertiser may be anyone's, but one advertiser's is never another's.
+        platforms = [platform, None] if platform else [*PLATFORMS, None]
+        advertisers = {advertiser, None} if advertiser or len(named) > 1 else {*named, None}
+        owners = sorted(product(platforms, advertisers), key=str)
+        keywords, negatives, related = (
+            pl.concat([rows.clear(), *(share[owner] for owner in owners if owner in share)])
+            for rows, share in zip((tables.keywords, tables.negatives, searches), shares, strict=True)
+        )
         label = ", ".join(filter(None, key)) if len(parts) > 1 else ""
-        keywords, negatives, related = (rows.filter(mine) for rows in (tables.keywords, tables.negatives, searches))
         yield Account(platform, advertiser, money, parts[key], keywords, negatives, related, label)

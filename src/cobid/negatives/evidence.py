@@ -15,6 +15,7 @@ FALSE_BLOCKS = 0.01
 """The most that the chance may be of any `block` in an account where every click is as good as another."""
 REVIEW_AT = 2.0
 """The rule of thumb: this many target CPAs spent without a conversion."""
+_MARGIN = 1.5  # a phrase that reaches the bar raises it, as it and its n-grams join the sum in `bar_for`
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Yardstick:
 
     def clicks_needed(self, clicks: float | None, evidence: float, bar: float) -> int | None:
         """How many more clicks like these, still without a conversion, would earn `block`."""
-        return math.ceil(clicks * (bar / evidence - 1)) if clicks and 0 < evidence < bar else None
+        return math.ceil(clicks * ((bar + _MARGIN) / evidence - 1)) if clicks and 0 < evidence <= bar else None
 
     def because(self, verdict: str, clicks: float | None, cost: float | None, spent: float, needed: int | None) -> str:
         amounts = [count(clicks, "click")] if clicks else []

@@ -72,9 +72,10 @@ def harmless(negatives: pl.DataFrame, rows: pl.DataFrame, phrases: Phrases) -> p
 
 def _misspellings(negatives: pl.DataFrame, rows: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
     """Each negative again with one word misspelt as some protected text misspells it."""
-    uses = np.bincount(phrases.words.items, minlength=len(phrases.vocabulary))
+    items, owners = phrases.words.items, phrases.words.rows()
+    uses = np.bincount(items[~rows["own"].to_numpy()[owners]], minlength=len(phrases.vocabulary))
     words = pl.DataFrame({"word": phrases.vocabulary, "uses": uses})
-    guarded = words[np.unique(phrases.words.items[rows["protected"].to_numpy()[phrases.words.rows()]])]
+    guarded = words[np.unique(items[rows["protected"].to_numpy()[owners]])]
     split = negatives.with_columns(words=plain_texts(negatives["negative"], phrases.platform).str.split(" "))
     used = split.with_columns(word="words").explode("word")
     right = _with_one_letter_less(words.join(used, on="word", how="semi"), _SHORTEST_MISSPELT)

@@ -1,0 +1,304 @@
+import math
+
+import numpy as np
+import polars as pl
+import pytest
+
+from cobid import CobidError
+from cobid.core.progress import Listener, listening
+from cobid.negatives import NegativeSettings, find_negatives
+from cobid.negatives.evidence import FALSE_BLOCKS, bar_for
+from cobid.reports.tables import KEYWORDS, NEGATIVES, SEARCHES, Tables, conform
+
+
+class Notes(Listener):
+    text = ""
+
+    def note(self, message):
+        self.text += message + "\n"
+
+
+def search(query, clicks, conversions=0, **more):
+    place = {"platform": "google", "campaign": "Camp", "ad_group": "Tents", "keyword": "tent", "currency": "USD"}
+    return place | {"query": query, "clicks": clicks, "cost": clicks, "conversions": conversions} | more
+
+
+def table(rows, schema):
+    return conform(pl.DataFrame(rows, infer_schema_length=None), schema) if rows else pl.DataFrame(schema=schema)
+
+
+GOOD = search("tent", 2000, 200, value=8000)  # a conversion costs 10 and is worth 40
+JOBS = [search("tent jobs", 150), search("jobs outdoors", 150)]
+KEYWORD = {"campaign": "Camp", "ad_group": "Tents", "keyword": "tent"}
+NEGATIVE = {"campaign": "Camp", "negative": "circus", "match_type": "phrase"}
+
+
+def run(searches, keywords=(KEYWORD,), negatives=(NEGATIVE,), **options):
+    tables = Tables(table(keywords, KEYWORDS), table(negatives, NEGATIVES), table(searches, SEARCHES))
+    with listening(notes := Notes()):
+        return find_negatives(tables, NegativeSettings(**options)), notes.text
+
+
+def verdicts(searches, **options):
+    return dict(run(searches, **options)[0]["negative", "verdict"].rows())
+
+
+def test_a_wasteful_word_is_one_blocked_row():
+    rows, notes = run([GOOD, *JOBS])
+    columns = "verdict", "campaign", "negative", "match_type", "cost", "clicks", "conversions", "saving", "checks"
+    assert rows[columns].rows() == [("block", "Camp", "jobs", "phrase", 300, 300, 0, 300, "complete")]
+    assert rows["samples"].to_list() == [["jobs outdoors", "tent jobs"]]
+    assert "Partial" not in notes
+
+
+def test_verdicts_follow_the_evidence():
+    rows, _ = run([GOOD, search("big tent", 200), search("red tent", 25), search("tent poem", 5)])
+    assert rows["verdict", "negative", "match_type"].rows() == [
+        ("block", "big tent", "exact"),
+        ("review", "red tent", "exact"),
+        ("watch", "tent poem", "exact"),
+    ]
+    assert rows["because"][1].startswith("rule of thumb")
+    more = rows["clicks_needed"][2]
+    assert verdicts([GOOD, search("tent poem", 5 + more)]) == {"tent poem": "block"}
+    assert verdicts([GOOD, search("tent poem", 5 + more - 20)]) == {"tent poem": "review"}
+
+
+def test_targets_move_the_verdict():
+    rows = [GOOD, search("red tent", 15)]
+    assert verdicts(rows) == verdicts(rows, target_roas=4) == {"red tent": "watch"}
+    assert verdicts(rows, target_cpa=7.5) == verdicts(rows, target_roas=8) == {"red tent": "review"}
+    assert verdicts(rows, target_cpa=0.1) == {"red tent": "review"}  # a tight target does not make 15 clicks proof
+    assert verdicts([GOOD, *JOBS], target_cpa=1000) == {"jobs": "watch"}
+
+
+@pytest.mark.parametrize(
+    "options", [{"target_cpa": 0}, {"target_cpa": math.nan}, {"target_roas": 400}, {"target_cpa": 1, "target_roas": 1}]
+)
+def test_bad_targets_are_refused(options):
+    with pytest.raises(CobidError, match="--target"):
+        NegativeSettings(**options)
+
+
+def test_roas_needs_values():
+    with pytest.raises(CobidError, match="value of the conversions"):
+        run([search("tent", 20, 2)], target_roas=4)
+
+
+def test_evidence_is_pooled_over_campaigns():
+    rows = [
+        search(q, n, c, campaign=name) for name in ("A; 1", "B") for q, n, c in [("tent", 1000, 100), ("jobs", 40, 0)]
+    ]
+    found, _ = run(rows)
+    assert found["verdict", "campaign", "campaigns", "cost"].rows() == [("block", None, '"A; 1"; B', 80)]
+
+
+@pytest.mark.parametrize(
+    "guard",
+    [
+        {"keywords": [KEYWORD, KEYWORD | {"keyword": "tent for odd jobs", "ad_group": "Other"}]},
+        {"keywords": [KEYWORD, {"keyword": "odd jobs"}]},
+        {"searches": [search("steve jobs tent", 1, 0.1)]},
+        {"searches": [search("steve jobs tent", 1, None, value=5)]},
+        {"searches": [search("steve jobs tent", 1, 1, currency="EUR"), search("x", 1, currency="EUR")]},
+        {"searches": [search("canopy", 0, keyword="jobs canopy")]},
+        {"searches": [search("jobs canopy", 0, status="added")]},
+        {"searches": [search("jobs canopies", 1, keyword="job canopy")]},
+        {"searches": [search("acme's jobs", 0)], "brand": "Acme"},
+        {"brand": ["Jobs & Sons"]},
+    ],
+)
+def test_a_phrase_spares_keywords_conversions_and_brands(guard):
+    options = {name: value for name, value in guard.items() if name != "searches"}
+    found = verdicts([GOOD, *JOBS, *guard.get("searches", [])], **options)
+    assert "jobs" not in found and found["jobs outdoors"] == found["tent jobs"] == "block"
+
+
+def test_protection_ends_with_its_scope():
+    elsewhere = search("steve jobs tent", 1, 1, campaign="Other")
+    paused = KEYWORD | {"keyword": "odd jobs", "paused": True}
+    rows, _ = run([GOOD, *JOBS, elsewhere], keywords=[KEYWORD, paused])
+    assert rows["campaign", "negative"].rows() == [("Camp", "jobs")]
+
+
+@pytest.mark.parametrize(
+    ("platform", "converted", "safe"),
+    [
+        ("google", "tent repairs", True),
+        ("amazon", "tent repairs", False),
+        ("google", "tent repiar", False),
+        ("microsoft", "tent repiar", True),
+        ("google", "tent repair-kit", False),
+    ],
+)
+def test_the_platforms_own_rules_decide(platform, converted, safe):
+    rows = [GOOD, search(converted, 1, 1), *(search(f"repair x{i}", 50) for i in range(6))]
+    assert ("repair" in verdicts([row | {"platform": platform} for row in rows])) == safe
+
+
+def test_a_phrase_inside_an_unspaced_query_is_seen():
+    rows = [GOOD, search("無料 a", 150), search("無料 b", 150)]
+    assert "無料" in verdicts(rows) and "無料" not in verdicts([*rows, search("テント無料配送", 1, 1)])
+
+
+def test_close_variants_are_left_out():
+    variants = [
+        search(query, 200, keyword="family tent") for query in ("tents for family", "familytent", "famliy tent")
+    ]
+    rows, notes = run([GOOD, *variants])
+    assert rows.is_empty() and "No negative to propose" in notes
+
+
+def test_what_is_already_blocked_is_not_proposed():
+    assert verdicts([GOOD, search("circus tent", 300), search("tent jobs", 300, status="excluded")]) == {}
+
+
+def test_words_that_travel_together_stay_together():
+    queries = ["san diego tent", "shop san diego", "how to fold", "how to pitch", "jobs jobs", "more jobs"]
+    rows, _ = run([GOOD, *(search(query, 150) for query in queries)])
+    assert sorted(rows["negative", "cost"].rows()) == [("how to", 300), ("jobs", 300), ("san diego", 300)]
+
+
+def test_overlapping_savings_count_once_and_lend_no_proof():
+    rows, _ = run([GOOD, search("free jobs", 200), search("jobs here", 200), search("free tent", 30)])
+    assert rows["negative", "verdict", "cost", "saving"].rows() == [
+        ("jobs", "block", 400, 400),
+        ("free", "review", 230, 30),
+    ]
+
+
+def test_partial_checks_are_named_and_hold_back_phrases_only():
+    rows, notes = run([GOOD, *JOBS], keywords=[], negatives=[])
+    assert rows["negative", "verdict", "checks", "saving"].rows() == [
+        ("jobs", "block", "partial", 300),
+        ("jobs outdoors", "block", "partial", 0),
+        ("tent jobs", "block", "partial", 0),
+    ]
+    assert "Search keywords report" in notes and "Negative keywords report" in notes
+    rows, notes = run([GOOD, *JOBS], keywords=[KEYWORD | {"campaign": "Other"}])
+    assert rows["checks"][0] == "partial" and "keywords of Camp" in notes
+
+
+@pytest.mark.parametrize(("conversions", "said"), [(None, "no conversions column"), (0, "no conversion at all")])
+def test_without_conversions_nothing_is_blocked(conversions, said):
+    for options in ({}, {"target_cpa": 5}):
+        rows, notes = run([row | {"conversions": conversions, "value": None} for row in (GOOD, *JOBS)], **options)
+        assert rows.height and "block" not in rows["verdict"] and said in notes
+
+
+@pytest.mark.parametrize("missing", ["cost", "clicks", "campaign", "ad_group", "platform", "keyword", "currency"])
+def test_a_missing_column_is_no_obstacle(missing):
+    assert verdicts([row | {missing: None} for row in (GOOD, *JOBS)]) == {"jobs": "block"}
+
+
+def test_a_campaign_that_tracks_nothing_is_not_blocked():
+    assert verdicts([GOOD, *(row | {"campaign": "Untracked"} for row in JOBS)]) == {"jobs": "review"}
+
+
+@pytest.mark.parametrize("other", [{"currency": "EUR"}, {"advertiser": "b"}, {"platform": "microsoft"}])
+def test_nothing_is_pooled_between_accounts(other):
+    mine = [row | {"advertiser": "a"} for row in (GOOD, search("tent jobs", 15))]
+    rows, _ = run([*mine, *(row | other for row in mine)])
+    assert rows["verdict", "cost"].rows() == [("watch", 15), ("watch", 15)]
+
+
+def test_one_cpa_cannot_serve_two_currencies():
+    with pytest.raises(CobidError, match="EUR and USD"):
+        run([GOOD, GOOD | {"currency": "EUR"}], target_cpa=5)
+
+
+def test_apple_gets_no_phrase_and_no_broad():
+    rows, _ = run([row | {"platform": "apple"} for row in (GOOD, *JOBS)])
+    assert rows["match_type"].to_list() == ["exact", "exact"]
+
+
+def test_watch_puts_the_off_topic_first():
+    keywords = [KEYWORD, KEYWORD | {"keyword": "blue canopy"}]
+    rows, _ = run([GOOD, search("blue tent", 9), search("poem", 4), search("opera", 1)], keywords, watch=2)
+    assert rows["negative", "distance"].rows() == [("poem", 1), ("opera", 1)]
+
+
+def random_account(seed):
+    random = np.random.default_rng(seed)
+    words = [f"w{i}" for i in range(60)]
+    odds = 1 / np.arange(1, 61)
+    return [
+        search(
+            " ".join(random.choice(words, random.integers(1, 5), p=odds / odds.sum())),
+            clicks := int(random.integers(0, 12)),
+            int(random.binomial(clicks, 0.03)),
+            cost=round(clicks * random.lognormal(0, 1.5), 2),
+            campaign=f"c{random.integers(3)}",
+            keyword=f"w{random.integers(5)} w{random.integers(60)}",
+        )
+        for _ in range(500)
+    ]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_accounts_against_a_plain_recount(seed):
+    searches = random_account(seed)
+    rows, _ = run(searches)
+    assert rows.height > 10 and "block" not in rows["verdict"]
+    claimed = set()
+    for row in rows.iter_rows(named=True):
+
+        def hits(text, row=row):
+            return text == row["negative"] if row["match_type"] == "exact" else f" {row['negative']} " in f" {text} "
+
+        scope = {i: s for i, s in enumerate(searches) if row["campaign"] in (None, s["campaign"])}
+        covered = {i for i, s in scope.items() if hits(s["query"])}
+        assert not any(hits(s["keyword"]) for s in scope.values())
+        assert sum(searches[i]["conversions"] for i in covered) == 0
+        assert row["cost"] == pytest.approx(sum(searches[i]["cost"] for i in covered))
+        assert row["saving"] == pytest.approx(sum(searches[i]["cost"] for i in covered - claimed))
+        claimed |= covered
+    assert run(searches[::-1])[0].equals(rows)
+
+
+def test_the_bar_keeps_the_sum_of_chances_within_the_allowance():
+    tested = np.random.default_rng(0).exponential(3, 5000)
+    bar = bar_for(tested)
+    assert np.exp(-tested[tested > bar]).sum() <= FALSE_BLOCKS < np.exp(-tested[tested >= bar]).sum()
+
+
+def test_conflicts_respect_scope_and_need_no_search_terms():
+    keywords = [
+        KEYWORD | {"keyword": "circus tent", **more}
+        for more in ({}, {"campaign": "B"}, {"ad_group": "P", "paused": True})
+    ]
+    rows, _ = run([], keywords, report="conflicts")
+    assert rows[:, :6].rows() == [("Camp", "Tents", "circus tent", "circus", "phrase", "campaign")]
+    assert "1 live keyword blocked" in run([GOOD], keywords)[1]
+
+
+def test_overlap_names_the_winner():
+    rows = [
+        search("big tent", 5, 1),
+        search("big tent", 9, ad_group="Big", keyword="big"),
+        search("big tent", 9, 5, campaign="B"),
+    ]
+    rows += [search("tent", 1), search("tent", 4, ad_group="Big", keyword="big")]
+    found, _ = run(rows, report="overlap")
+    assert found["query", "winner", "others", "cost"].rows() == [
+        ("big tent", "Tents", "Big", 14),
+        ("tent", "Tents", "Big", 5),
+    ]
+
+
+def test_asins_are_listed_apart():
+    rows = [GOOD, search("b0aaaaaaa1", 20, 3), search("b0aaaaaaa1", 200, ad_group="Other"), search("b0aaaaaaa2", 200)]
+    rows = [row | {"platform": "amazon", "campaign_id": "111111", "ad_group_id": "222222"} for row in rows]
+    waste, notes = run(rows)
+    assert waste.is_empty() and "2 ASINs" in notes
+    assert run(rows, report="asins")[0]["verdict", "asin", "ad_group", "ad_group_id"].rows() == [
+        ("target", "B0AAAAAAA1", None, None),
+        ("block", "B0AAAAAAA2", "Tents", "222222"),
+    ]
+
+
+@pytest.mark.parametrize("report", ["waste", "conflicts", "overlap", "asins"])
+@pytest.mark.parametrize("searches", [[], [{"query": "tent", "volume": 5}], [search("?", 3)], [search("tent", 0)]])
+def test_an_empty_result_says_why(report, searches):
+    rows, notes = run(searches, keywords=[], negatives=[], report=report)
+    assert rows.is_empty() and "because" in rows and notes
