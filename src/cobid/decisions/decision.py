@@ -16,14 +16,14 @@ def identify(kind: Kind, row: Row) -> str:
     """The id of a suggestion, which is the same in every report.
 
     A keyword belongs to its campaign, since next week another ad group there may fit it better. A negative blocks
-    other searches in each ad group and under each match type, so both are part of it.
+    other searches in each ad group, under each match type and on each platform, so those are part of it.
     """
     campaign, ad_group = row.get("campaign"), row.get("ad_group")
     if kind == "keyword":
         place = [campaign, None if campaign else ad_group]
     else:
-        place = [campaign, ad_group, row.get("match_type")]
-    return blake2b(json.dumps([kind, *place, fold(row[kind])]).encode(), digest_size=10).hexdigest()
+        place = [campaign, ad_group, row.get("match_type"), row.get("platform")]
+    return blake2b(json.dumps([kind, row.get("advertiser"), *place, fold(row[kind])]).encode(), digest_size=10).hexdigest()
 
 
 @dataclass(frozen=True)
