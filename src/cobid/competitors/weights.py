@@ -24,8 +24,8 @@ class Weights:
 
     def brand(self, traits: dict[str, Array]) -> Array:
         """The chance that each name is a brand."""
-        first = np.array([self.hidden[trait] for trait in traits])
-        units = np.maximum(np.column_stack(list(traits.values())) @ first + self.hidden["bias"], 0)
+        inputs = traits | {"bias": np.ones_like(traits["first"])}
+        units = np.maximum(np.column_stack([inputs[trait] for trait in self.hidden]) @ list(self.hidden.values()), 0)
         chance = expit(units @ self.output[:-1] + self.output[-1]) * (1 - traits["everyday"])
         return np.asarray(chance.clip(1e-4, 0.99), np.float32)
 
