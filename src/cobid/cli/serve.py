@@ -1,0 +1,40 @@
+"""`cobid serve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cobid.cli.options import Columns, Encoding, column_roles
+
+_SHARING = "Serving other machines"
+
+
+def serve(
+    sources: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[SOURCE]...", help="An index, or data files and folders. With none, drop files on the page."
+        ),
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    data: Annotated[Path, typer.Option(help="The folder for decisions and dropped files.")] = Path(".cobid-review"),
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Any but loopback needs a token.", rich_help_panel=_SHARING)
+    ] = "127.0.0.1",
+    token: Annotated[
+        str | None,
+        typer.Option(envvar="COBID_TOKEN", help="A secret that requests must send.", rich_help_panel=_SHARING),
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A name by which clients reach the server.", rich_help_panel=_SHARING),
+    ] = None,
+    columns: Columns = None,
+    encoding: Encoding = None,
+) -> None:
+    """Open the review page and the HTTP API."""
+    from cobid.web import Access, Workspace, run
+
+    access = Access(host, token, tuple(allow_host or ()))
+    run(Workspace(sources or [], data, columns=column_roles(columns), encoding=encoding), access, port)

@@ -1,0 +1,50 @@
+"""Notes and progress, kept for an answer or for the page."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from cobid.core.progress import Advance, Listener
+
+
+class Notes(Listener):
+    def __init__(self) -> None:
+        self.notes: list[str] = []
+
+    def note(self, message: str) -> None:
+        if message not in self.notes:
+            self.notes.append(message)
+
+
+@dataclass(eq=False)
+class Step:
+    description: str
+    total: float | None
+    done: float = 0
+    finished: bool = False
+
+
+class Progress(Notes):
+    """Notes, and the steps that are under way. Outermost steps stay in the list once they are finished."""
+
+    def __init__(self, steps: list[Step]) -> None:
+        super().__init__()
+        self.steps = steps
+        self._depth = 0
+
+    @contextmanager
+    def task(self, description: str, total: float | None) -> Iterator[Advance]:
+        step, inner = Step(description, total), self._depth > 0
+
+        def advance(amount: float) -> None:
+            step.done += amount
+
+        self.steps.append(step)
+        self._depth += 1
+        try:
+            yield advance
+        finally:
+            self._depth -= 1
+            step.finished = True
+            if inner:
+                self.steps.remove(step)

@@ -1,0 +1,123 @@
+"""What the review page asks of the server. Unlike /api, these routes may change with the page."""
+
+import re
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
+from pydantic import ConfigDict, Field
+from starlette.requests import ClientDisconnect
+
+from cobid.core.errors import CobidError
+from cobid.decisions import Kind
+from cobid.text import normalise
+from cobid.web import limits
+from cobid.web.download import DownloadRequest, download
+from cobid.web.edition import Conflict
+from cobid.web.models import MatchType, Phrase, Question
+from cobid.web.review import Choice, Preferences
+from cobid.web.workspace import Workspace
+
+# A later sentence or clause about an option or a column is advice for the command line.
+_FOR_TERMINALS = re.compile(r"(?<=\.) [^.]*(?: --\w|accept column)[^.]*\.|; [^.;()]* --\w[^.;()]*")
+
+
+class Choices(Question):
+    decisions: Annotated[dict[Annotated[str, Field(max_length=64)], Choice | None], Field(max_length=limits.DECISIONS)]
+
+
+class Keyword(Question):
+    """A row of /api/suggest or /api/competitors, with its destination."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    keyword: Annotated[Phrase, Field(pattern=r"\w")]
+    campaign: Phrase | None = None
+    ad_group: Phrase | None = None
+    match_type: MatchType = "exact"
+    source: Phrase | None = None
+    because: Annotated[str, Field(max_length=limits.TEXT_CHARACTERS)] | None = None
+    score: float | None = None
+    impressions: float | None = None
+    clicks: float | None = None
+    cost: float | None = None
+    conversions: float | None = None
+    cpc: float | None = None
+
+
+class Keywords(Question):
+    rows: Annotated[list[Keyword], Field(min_length=1, max_length=limits.KEYWORDS)]
+
+
+def page_routes(workspace: Workspace) -> APIRouter:
+    router, review, uploads = APIRouter(prefix="/review"), workspace.review, workspace.uploads
+
+    @router.get("/status")
+    def status() -> dict[str, Any]:
+        working, edition = workspace.working, workspace.edition
+        return {
+            "working": working,
+            "steps": [asdict(step) for step in list(workspace.steps)],
+            "edition": edition and edition.name,
+            "figures": edition and edition.figures,
+            "error": workspace.error,
+            "notes": _for_page(workspace.notes),
+            "sources": [path.resolve().name.encode(errors="replace").decode() for path in workspace.sources],
+            "files": uploads.describe(),
+            "upload_bytes": 0 if workspace.index_folder else limits.UPLOAD_BYTES,
+            "preferences": review.preferences.options(),
+        }
+
+    @router.post("/files", max_body_size=limits.UPLOAD_BYTES)
+    async def add_file(request: Request, name: Annotated[str, Query(max_length=500)]) -> dict[str, bool]:
+        if workspace.index_folder:
+            raise Conflict("This server reads a built index. Add files with `cobid build`; the page will follow.")
+        with uploads.receiving(name) as draft:
+            try:
+                with draft.open("wb") as file:
+                    async for piece in request.stream():
+                        await run_in_threadpool(file.write, piece)
+            except ClientDisconnect as error:
+                raise CobidError("The upload was cut off. Try again.") from error
+            new = await run_in_threadpool(uploads.keep, draft)
+        if new:
+            workspace.rebuild()
+        return {"new": new}
+
+    @router.delete("/files/{key}", status_code=204)
+    def remove_file(key: str) -> None:
+        if uploads.remove(key):
+            workspace.rebuild()
+
+    @router.put("/preferences", status_code=204)
+    def prefer(preferences: Preferences) -> None:
+        review.prefer(preferences)
+        workspace.rebuild()
+
+    @router.get("/rows/{kind}")
+    def rows(kind: Kind) -> Response:
+        edition = workspace.current()
+        notes = _for_page(review.suggested(edition, kind).notes)
+        places = edition.destinations() if kind == "keyword" else None
+        return JSONResponse({"rows": review.rows(edition, kind), "notes": notes, "places": places})
+
+    @router.put("/decisions/{kind}", status_code=204, max_body_size=limits.DECISIONS_BYTES)
+    def decide(kind: Kind, choices: Choices) -> None:
+        review.decide(workspace.current(), kind, choices.decisions)
+
+    @router.post("/keywords")
+    def add_keywords(keywords: Keywords) -> dict[str, Any]:
+        added = [row.model_dump() | {"keyword": normalise(row.keyword)} for row in keywords.rows]
+        return {"before": review.add(workspace.current(), added)}
+
+    @router.post("/download")
+    def make_file(request: DownloadRequest) -> dict[str, Any]:
+        return download(review, workspace.current(), request)
+
+    return router
+
+
+def _for_page(notes: list[str]) -> list[str]:
+    return [_FOR_TERMINALS.sub("", text) for text in notes]

@@ -1,0 +1,33 @@
+"""Listening for requests until the user stops the server."""
+
+import socket
+from contextlib import suppress
+
+import uvicorn
+
+from cobid.core.errors import CobidError
+from cobid.core.progress import note
+from cobid.web.app import create_app
+from cobid.web.guard import Access
+from cobid.web.workspace import Workspace
+
+
+def run(workspace: Workspace, access: Access, port: int) -> None:
+    ipv6 = ":" in access.host
+    try:
+        listener = socket.create_server((access.host, port), family=socket.AF_INET6 if ipv6 else socket.AF_INET)
+    except OSError as error:
+        raise CobidError(
+            f"Cannot listen on {access.host}, port {port}: {error.strerror}. Choose another --port or --host."
+        ) from error
+    # asyncio sets this only on sockets that it made. Without it each small answer waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    url = f"http://{f'[{access.host}]' if ipv6 else access.host}:{listener.getsockname()[1]}"
+    app = create_app(workspace, access)
+    config = uvicorn.Config(
+        app, log_level="warning", access_log=False, server_header=False, ws="none", timeout_graceful_shutdown=5
+    )
+    note(f"Review page: {url}/\nAPI docs:    {url}/docs\nDecisions:   {workspace.review.decisions.path}")
+    note("Press Ctrl+C to stop.")
+    with listener, suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

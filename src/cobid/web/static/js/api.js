@@ -1,0 +1,41 @@
+// Requests to the server, with the token where it wants one.
+import { dialog } from "./dialog.js";
+import { h } from "./dom.js";
+import { field, form } from "./widgets.js";
+
+let asking;
+
+async function askForToken(refused) {
+  const input = h("input", { type: "password", required: true, pattern: "[!-~]+", autocomplete: "off" });
+  const token = await dialog("This server needs a token", (close) =>
+    form(
+      ".stack",
+      () => close(input.value),
+      refused && h("p.notice.bad", "That token was not accepted."),
+      field("Token", input, "Whoever started cobid has it. It is kept until you close this tab."),
+      h("button.button.primary", "Continue"),
+    ),
+  );
+  if (token) sessionStorage.setItem("token", token);
+  asking = undefined;
+}
+
+/** The response, whatever its status. `body` is a File or JSON text. */
+export async function send(method, path, body) {
+  const token = sessionStorage.getItem("token");
+  const headers = { "Content-Type": body instanceof File ? "application/octet-stream" : "application/json" };
+  if (token) headers.Authorization = `Bearer ${token}`;
+  const response = await fetch(path, { method, headers, body }).catch(() => {
+    throw new Error("cobid is not answering. Start cobid serve again: every saved decision is kept.");
+  });
+  if (response.status !== 401) return response;
+  if (token === sessionStorage.getItem("token")) await (asking ??= askForToken(token));
+  return send(method, path, body);
+}
+
+export async function request(method, path, body) {
+  const response = await send(method, path, body instanceof File ? body : JSON.stringify(body));
+  const answer = await response.json().catch(() => ({}));
+  if (!response.ok) throw new Error(answer.detail ?? `The server answered ${response.status} ${response.statusText}.`);
+  return answer;
+}

@@ -1,0 +1,16 @@
+import { h } from "./dom.js";
+
+/** Show a modal dialog. `content` is given the function that closes it with a result. Escape gives undefined. */
+export function dialog(title, content) {
+  return new Promise((resolve) => {
+    const element = h("dialog", { "aria-label": title, closedby: "any", onclose: () => close() });
+    function close(result) {
+      element.close();
+      element.remove();
+      resolve(result);
+    }
+    element.append(h(".stack", h("h2", title), content(close)));
+    document.body.append(element);
+    element.showModal();
+  });
+}

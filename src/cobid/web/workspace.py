@@ -1,0 +1,144 @@
+"""The data being served, and the thread that swaps in new data once they are ready."""
+
+import logging
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path
+from threading import Event, Thread
+from typing import Any, get_args
+
+from cobid.core.errors import CobidError
+from cobid.core.progress import Silent, listening, note, task
+from cobid.decisions import Kind
+from cobid.index import Index, build
+from cobid.reports import inspect
+from cobid.store import current_generation
+from cobid.web.edition import Conflict, Edition
+from cobid.web.listeners import Progress, Step
+from cobid.web.review import Review
+from cobid.web.uploads import Summary, Uploads
+
+_POLL_SECONDS = 0.5
+_log = logging.getLogger("cobid")
+
+
+class Workspace:
+    def __init__(
+        self,
+        sources: Sequence[Path],
+        folder: Path,
+        *,
+        columns: Mapping[str, str] | None = None,
+        encoding: str | None = None,
+    ) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise CobidError(f"{folder} is a file. Give --data a folder.")
+        if Path("-") in sources:
+            raise CobidError("The server may need to read its data again, so it takes files and not standard input.")
+        self.sources = list(sources)
+        self._reading: dict[str, Any] = {"columns": columns, "encoding": encoding}
+        self.review = Review(folder)
+        # Files dropped beside one source must not turn up in the answers about another.
+        beside = sha256(b"\0".join(sorted(os.fsencode(path.resolve()) for path in sources))).hexdigest()[:12]
+        self.uploads = Uploads(folder / (f"uploads-{beside}" if sources else "uploads"), self._inspect)
+
+        self.edition: Edition | None = None
+        self.editions = 0
+        self.error: str | None = None
+        self.steps: list[Step] = []
+        self.notes: list[str] = []
+        self._asked = self._done = 0
+        self._wake = Event()
+        try:
+            self._swap(self._read())
+        except CobidError as error:
+            if not self.uploads.paths():
+                raise
+            self._fail(str(error))  # on the page, the user can remove the file at fault
+        self.index_folder = self.sources[0] if self.edition and self.edition.index.generation else None
+
+    @property
+    def working(self) -> bool:
+        return self._done < self._asked
+
+    def current(self) -> Edition:
+        if (edition := self.edition) is None:
+            raise Conflict("There are no data yet. Drop files on the review page, or give `cobid serve` a SOURCE.")
+        return edition
+
+    def rebuild(self) -> None:
+        self._asked += 1
+        self._wake.set()
+
+    @contextmanager
+    def kept_current(self) -> Iterator[None]:
+        stop = Event()
+        Thread(target=self._watch, args=(stop,), name="cobid-rebuild", daemon=True).start()
+        try:
+            yield
+        finally:
+            stop.set()
+            self._wake.set()
+
+    def _watch(self, stop: Event) -> None:
+        seen = self.edition.index.generation if self.edition else None
+        while not stop.is_set():
+            self._wake.clear()
+            try:
+                if self.index_folder and (generation := current_generation(self.index_folder)) != seen:
+                    seen = generation
+                    self._asked += 1
+                if self.working:
+                    self._renew()
+            except (CobidError, OSError) as error:
+                self._fail(str(error))
+            except Exception:
+                _log.exception("The new data could not be loaded.")
+                self._fail("Something went wrong inside cobid. The terminal that runs it has the details.")
+            self._wake.wait(_POLL_SECONDS)
+
+    def _renew(self) -> None:
+        asked, self.steps = self._asked, []
+        try:
+            with listening(listener := Progress(self.steps)):
+                edition = self._read()
+                if edition and not self.index_folder:
+                    for kind in get_args(Kind):
+                        if asked == self._asked:
+                            self.review.suggested(edition, kind, self.steps)
+            if asked == self._asked:
+                self.notes = [self.uploads.without_folders(text) for text in listener.notes]
+                self._swap(edition)
+        finally:
+            self._done = asked
+
+    def _read(self) -> Edition | None:
+        if not (sources := self.sources + self.uploads.paths()):
+            return None
+        with task("Reading the files"):
+            index = build(sources, **self._reading)
+        if index.generation:
+            _warm(index.fit())  # a damaged index is found now, and never swapped in
+        return Edition(index)
+
+    def _swap(self, edition: Edition | None) -> None:
+        self.edition, self.error = edition, None
+        self.editions += edition is not None
+
+    def _fail(self, message: str) -> None:
+        message = self.uploads.without_folders(message)
+        if message != self.error:
+            note(f"The new data are not in use: {message}")
+        self.error = message
+
+    def _inspect(self, path: Path) -> Summary:
+        with listening(Silent()):
+            return inspect([path], **self._reading).drop("file").to_dicts()
+
+
+def _warm(index: Index) -> None:
+    """Load the kernels, so that the first request does not wait for them."""
+    with listening(Silent()), suppress(CobidError):
+        index.suggest(index.tables.keywords["keyword"].head(1).to_list() or ["a"])
