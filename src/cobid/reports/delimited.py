@@ -23,6 +23,7 @@ _SPREADSHEET_BYTES = 64 << 20  # a larger log has too many rows to have been sav
 _SPARE = 8  # columns past the header's last, read to see that they are empty
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _UTF8_LETTER = re.compile(rb"[\xc2\xc3\xd0\xd1][\x80-\xbf]|[\xe2-\xe8][\x80-\xbf]{2}")
+_NOT_LATIN = re.compile(rb"[\xc0-\xff]{6}")  # no western word has six accented letters in a row
 _REMARK = re.compile(r'\s*$|"?[@©#]|```')
 
 
@@ -49,6 +50,11 @@ def decode(file: File, encoding: str | None) -> bytes:
         raise CobidError(
             f"{file.name} is partly UTF-8, but line {line} is cut off or in another encoding. "
             "Mend that line, or name the encoding with --encoding."
+        )
+    if text.encoding == "cp1252" and _NOT_LATIN.search(data):
+        raise CobidError(
+            f"{file.name} is in an older encoding of another script. Name it, as in --encoding cp1251 for Cyrillic, "
+            "or save the file as UTF-8."
         )
     return str(text).encode()
 
@@ -98,9 +104,10 @@ class Delimited(Sheet):
     def cells(self, positions: Sequence[int]) -> pl.DataFrame:
         last = str(max(len(self.header) - 1, 0))  # Polars notices a row that is too long only if it reads this far
         names = list(dict.fromkeys([*map(str, sorted(positions)), last]))
+        short = self._ends_short()
         cells = self._collect(lambda rows: rows.select(names).collect(), self.rows, self._swallows_rows)
-        if self.separator is not None and cells.height:
-            self._check_ending(cells[last][-1])
+        if short and cells.height and cells[last][-1] is None:  # otherwise that line only ends a cell of several
+            raise self._cut_off()
         return cells
 
     def stream(self, plan: Plan) -> pl.DataFrame:
@@ -108,7 +115,8 @@ class Delimited(Sheet):
             return plan(self.cells(range(len(self.header))).lazy())
         # Servers write tabs unquoted, and the quotes in their queries would otherwise cost a rewrite of gigabytes.
         unquoted = self.separator == "\t" and not self._last_line().startswith(b'"')
-        self._check_ending(None)
+        if self._ends_short():
+            raise self._cut_off()
         rows = _scan(self.source, self.separator, len(self.header), self.first_row - 1, quoted=not unquoted)
         return self._collect(plan, rows, lambda _: False)
 
@@ -126,10 +134,9 @@ class Delimited(Sheet):
         data = self.source if isinstance(self.source, bytes) else self.source.read_bytes()
         if not _is_utf8(data, whole=True):
             data = decode(self.origin, None)
-        data = data.removeprefix(codecs.BOM_UTF8)
         if self.separator is None:
             return _scan(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), None, 1, self.first_row - 1)
-        width = len(self.header)
+        data, width = data.removeprefix(codecs.BOM_UTF8), len(self.header)
         body = b"".join(requote(data, self.separator).split(b"\n", self.first_row - 1)[self.first_row - 1 :])
         rows = _scan(self.separator.encode() * (width + _SPARE - 1) + b"\n" + body, self.separator, width + _SPARE, 1)
         spilt = pl.any_horizontal(pl.nth(range(width, width + _SPARE)).str.strip_chars() != "")
@@ -145,17 +152,20 @@ class Delimited(Sheet):
             stream.seek(max(stream.seek(0, io.SEEK_END) - HEAD_BYTES, 0))
             return b"".join(stream.read().splitlines(keepends=True)[-1:])
 
-    def _check_ending(self, last_cell: str | None) -> None:
+    def _ends_short(self) -> bool:
+        """Whether the last line has no line end and too few cells. One that stops inside quotes is refused here."""
         line = self._last_line()
         if self.separator is None or line.endswith((b"\n", b"\r")) or _REMARK.match(line.decode(errors="replace")):
-            return
-        short = last_cell is None and len(_split(line, self.separator)[0][0]) < len(self.header)
-        unclosed = self.separator != "\t" and re.search(rb'[,;|]"(?:[^"]|"")*+\Z', line) and line.count(b'"') % 2
-        if short or unclosed:
-            raise CobidError(
-                f"{self.file} is cut off: its last line stops in the middle of a row. "
-                "Download it again, or complete or delete that line."
-            )
+            return False
+        if self.separator != "\t" and line.count(b'"') % 2 and re.search(rb'[,;|]"(?:[^"]|"")++\Z', line):
+            raise self._cut_off()
+        return any(len(row) < len(self.header) for row in _split(line, self.separator)[0])
+
+    def _cut_off(self) -> CobidError:
+        return CobidError(
+            f"{self.file} is cut off: its last line stops in the middle of a row. "
+            "Download it again, or complete or delete that line."
+        )
 
 
 def _scan(source: Path | bytes, separator: str | None, width: int, skip: int, *, quoted: bool = True) -> pl.LazyFrame:
@@ -193,6 +203,8 @@ def open_text(file: File, encoding: str | None) -> tuple[Path | bytes, bytes]:
             _refuse_binary(file, head)
         source = decode(file, encoding)
         head = source[:HEAD_BYTES]
+    elif head.startswith(b"x^"):  # Polars would take it for zlib
+        source = codecs.BOM_UTF8 + file.path.read_bytes()
     _refuse_binary(file, head)
     head = head.removeprefix(codecs.BOM_UTF8)
     if not head.strip():

@@ -22,7 +22,8 @@ def count_searches(events: pl.LazyFrame) -> pl.DataFrame:
     search = pl.col("user").hash(1) ^ pl.col("query").hash(2) ^ pl.col("time").hash(3)
     first = _first_rows(events.select(search).collect().to_series())
     marked = pl.concat([events.select("query"), first.to_frame("first").lazy()], how="horizontal")
-    return marked.group_by("query").agg(rows=pl.len(), volume=pl.col("first").sum()).collect()
+    counts = marked.group_by("query").agg(rows=pl.len(), volume=pl.col("first").sum()).collect()
+    return counts.sort(pl.col("query").hash())  # the same order on every run, and quicker to reach than the alphabet's
 
 
 def _first_rows(searches: pl.Series) -> pl.Series:

@@ -1,5 +1,8 @@
 """Each storage format as sheets. A file's format is told by its first bytes, never by its name."""
 
+import codecs
+import glob
+import io
 import json
 import re
 import zipfile
@@ -9,7 +12,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from cobid.core.errors import CobidError
 from cobid.reports import limits
@@ -18,7 +23,6 @@ from cobid.reports.sheet import HEAD_ROWS, Score, Sheet, find_header, titles_of
 from cobid.reports.sources import File
 
 _JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*(?:["}]|\Z)|\s*\[\s*\]\s*\Z|\s*\[\s*"[^"\n]*"\s*,')
-_NESTING = 20
 
 
 @contextmanager
@@ -40,7 +44,7 @@ def file_sheets(file: File, score: Score, encoding: str | None) -> list[Sheet]:
     if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
         return _workbook_sheets(file, score)
     if magic == b"PAR1":
-        return [frame_sheet(pl.scan_parquet(file.path, glob=False), file.name)]
+        return [frame_sheet(_parquet_rows(file), file.name)]
     source, head = open_text(file, encoding)
     if _JSON.match(head):
         return [frame_sheet(_json_rows(file, source, head), file.name)]
@@ -53,6 +57,8 @@ def frame_sheet(table: Any, name: str) -> Sheet:
     while nested := [column for column, kind in rows.collect_schema().items() if kind == pl.Struct]:
         rows = rows.unnest(nested, separator=".")
     header = rows.collect_schema().names()
+    if len(header) > limits.COLUMNS:
+        raise CobidError(f"{name} has {len(header):,} columns, past the limit of {limits.COLUMNS:,}. Drop some.")
     rows = rows.rename({column: str(position) for position, column in enumerate(header)})
     return Sheet(file=name, header=header, rows=rows, typed=True)
 
@@ -70,9 +76,38 @@ def _to_polars(table: Any) -> pl.DataFrame:
     raise CobidError(f"Cannot read a {type(table).__name__}. Give a path, or a Polars, pandas or Arrow table.")
 
 
-def _json_rows(file: File, source: Path | bytes, head: bytes) -> pl.DataFrame:
-    if re.match(rb"\s*\{[^\n]*\}\s*\n\s*\{", head) and head.count(b"[" * _NESTING) == 0:
-        return pl.read_ndjson(source, infer_schema_length=None)
+def _parquet_rows(file: File) -> pl.LazyFrame:
+    """Through PyArrow, because on a damaged page Polars' own reader aborts the process."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    @contextmanager
+    def opened() -> Iterator[Any]:
+        with file.path.open("rb") as stream:
+            try:
+                yield pq.ParquetFile(stream)
+            except (pa.ArrowException, OSError, UnicodeError) as error:
+                raise _damaged(file.name, error) from None
+
+    def batches(columns: list[str] | None, *_unused: Any) -> Iterator[pl.DataFrame]:  # no plan here filters or slices
+        with opened() as parquet:
+            for batch in parquet.iter_batches(batch_size=1 << 18, columns=columns):
+                batch.validate(full=True)
+                yield pl.DataFrame(batch)
+
+    with opened() as parquet:
+        rows, schema = parquet.metadata.num_rows, pl.DataFrame(parquet.schema_arrow.empty_table()).schema
+    if rows > limits.PARQUET_ROWS:
+        raise CobidError(f"{file.name} has {rows:,} rows, past the limit of {limits.PARQUET_ROWS:,}. Aggregate it.")
+    return register_io_source(batches, schema=schema)
+
+
+def _json_rows(file: File, source: Path | bytes, head: bytes) -> pl.LazyFrame:
+    _check_nesting(file, source)
+    if re.match(rb"\s*\{[^\n]*\}\s*\n\s*\{", head):
+        if isinstance(source, Path) and file.start(3) == codecs.BOM_UTF8:
+            source = decode(file, "utf-8-sig")
+        return _scan_records(file, source if isinstance(source, bytes) else glob.escape(str(source)))
     try:
         records = json.loads(source if isinstance(source, bytes) else decode(file, "utf-8-sig"))
     except (ValueError, RecursionError) as error:
@@ -81,7 +116,28 @@ def _json_rows(file: File, source: Path | bytes, head: bytes) -> pl.DataFrame:
         lists = [value for value in records.values() if isinstance(value, list) and value and type(value[0]) is dict]
         records = lists[0] if len(lists) == 1 else [records]
     lines = (json.dumps(record if isinstance(record, dict) else {"query": record}) for record in records)
-    return pl.read_ndjson("\n".join(lines).encode(), infer_schema_length=None) if records else pl.DataFrame()
+    return _scan_records(file, "\n".join(lines).encode()) if records else pl.LazyFrame()
+
+
+def _scan_records(file: File, source: str | bytes) -> pl.LazyFrame:
+    # Where each record brings new keys, inferring all their types takes quadratic time. The first ones show it.
+    frame_sheet(pl.scan_ndjson(source, infer_schema_length=limits.COLUMNS), file.name)
+    return pl.scan_ndjson(source, infer_schema_length=None)
+
+
+def _check_nesting(file: File, source: Path | bytes) -> None:
+    """Polars takes minutes over the type of a value that is nested some hundreds deep."""
+    steps = np.zeros(256, np.int8)
+    steps[list(b"[{")], steps[list(b"]}")] = 1, -1
+    others, depth = bytes(set(range(256)) - set(b'[]{}"')), 0
+    with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as stream:
+        while block := stream.read(1 << 24) + stream.readline():
+            marks = np.frombuffer(block.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, others), np.uint8)
+            outside_text = ~np.logical_xor.accumulate(marks == ord('"'))
+            depths = depth + np.cumsum(np.append(0, steps[marks[outside_text]]))
+            if depths.max() > limits.JSON_DEPTH:
+                raise CobidError(f"{file.name} nests values more than {limits.JSON_DEPTH} deep. Flatten its records.")
+            depth = int(depths[-1])
 
 
 def _workbook_sheets(file: File, score: Score) -> list[Sheet]:

@@ -7,6 +7,9 @@ AD_GROUP_KEYWORDS = 25_000  # Google and Microsoft allow 20,000
 UNPACKED_BYTES = 16 << 30
 WORKBOOK_BYTES = 2 << 30  # a workbook is held in memory whole
 SHEET_CELLS = 100_000_000  # rows times columns, empty ones included
+PARQUET_ROWS = 500_000_000
+COLUMNS = 2_000  # of JSON, Parquet and frames
+JSON_DEPTH = 20
 ARCHIVE_FILES = 10_000
 ARCHIVE_DEPTH = 3
 # Reports pack about 10 to 1. Past ANY_RATIO_BYTES, a far tighter archive is refused before it fills the disk.
