@@ -7,7 +7,7 @@ import openpyxl
 import polars as pl
 import pytest
 
-from cobid import CobidError, write_upload
+from cobid import CobidError, build, write_upload
 from cobid.output import emit
 from cobid.reports import read_tables
 from cobid.reports.tables import KEYWORDS, Tables, conform
@@ -114,7 +114,7 @@ def test_a_table_saved_by_a_european_excel(export, tmp_path):
 def test_only_proven_or_accepted_negatives_go_out(export):
     upload = export(
         [
-            negative("a"),
+            negative("a", verdict="Ｂlock.", match_type="Negative Exact"),
             negative("b", accept="no"),
             negative("c", verdict="review"),
             negative("d", verdict="watch", accept=" Yes"),
@@ -167,6 +167,8 @@ def test_a_keyword_and_a_negative_never_conflict(export):
 @pytest.mark.parametrize(
     ("row", "to", "cause"),
     [
+        (keyword(None), "google", "no keyword"),
+        (negative("a", verdict="blok"), "google", "verdict is blok"),
         (keyword("what?"), "google", "character ?"),
         (keyword("a " * 11), "google", "11 words"),
         (keyword("=1+1"), "microsoft", "formula"),
@@ -232,6 +234,14 @@ def test_an_input_is_never_overwritten(export, tmp_path, name):
     with pytest.raises(CobidError, match="part of the input"):
         export(tmp_path / name, "apple")
     assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx", "json", "parquet"])
+def test_a_real_result_exports_the_same_from_a_frame_and_a_file(export, tmp_path, ending):
+    found = build([EXAMPLES / f"{name}.csv" for name in ("search_terms", "keywords", "negatives")]).negatives()
+    emit(found, tmp_path / f"in.{ending}")
+    rows = export(found).rows
+    assert rows.height and rows.equals(export(tmp_path / f"in.{ending}").rows)
 
 
 def test_the_week_from_the_command_line(tmp_path):

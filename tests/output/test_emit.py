@@ -87,6 +87,14 @@ def test_json_and_csv_are_whole_at_any_length(tmp_path, height):
     assert (tmp_path / "a.csv").read_text("utf-8-sig").split() == ["n", *map(str, range(height))]
 
 
+def test_parquet_does_not_repeat_a_dictionary(tmp_path):
+    emit(
+        pl.DataFrame({"keyword": pl.Series(["a"], dtype=pl.Enum(["a", *map(str, range(9999))]))}),
+        tmp_path / "a.parquet",
+    )
+    assert (tmp_path / "a.parquet").stat().st_size < 2000
+
+
 def test_csv_has_a_bom_and_no_formula(tmp_path):
     emit(pl.DataFrame({"keyword": pl.Series(AWKWARD[:4], dtype=pl.Categorical), "n": -1}), tmp_path / "a.csv")
     assert (tmp_path / "a.csv").read_text("utf-8") == "\ufeffkeyword,n\n'=1+1,-1\n'+shoes,-1\n'-20 bag,-1\n'@home,-1\n"

@@ -39,7 +39,7 @@ def negatives(
 
         # The reasons and the notes already say these, and a watch row's figures say what its reason does.
         rows = rows.drop("checks", "campaigns", "campaign_ids", "search_terms", "others", strict=False)
-        same = [name for name in ("currency", "platform") if name in rows and rows[name].n_unique() == 1]
+        same = [name for name in ("currency", "platform", "advertiser") if name in rows and rows[name].n_unique() == 1]
         rows = rows.drop(same)
         if report == "waste":
             rows = rows.drop("conversions").with_columns(

@@ -22,6 +22,7 @@ _OTHERS = (
     *("campaign", "ad_group", "campaign_id", "ad_group_id", "campaigns", "campaign_ids"),
     *("match_type", "verdict", "accept", "checks", "bid", "platform", "advertiser"),
 )
+_VERDICTS = ("block", "review", "watch")
 _YES = r"^(?:y|yes|x|1|1\.0|true|ok|okay|accept|accepted|[✓✔✅☑].?|ja|j|wahr|oui|vrai|s[ií]|sim|verdadero)$"
 _NO = r"^(?:n|no|0|0\.0|false|reject|rejected|skip|[✗✘❌]|nein|falsch|non|faux|não|falso)$"
 _MANGLED = r"^(?:#[A-Z/0]+[?!]|#N/A|\d[.,]\d+E\+\d+|\d{1,2}-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d|[\d-]{10}[ T]00:00:00.*)$"
@@ -37,7 +38,7 @@ def read_rows(tables: list[Any], settings: ExportSettings, encoding: str | None)
     if not tables:
         raise CobidError("Give at least one table to export.")
     rows = pl.concat(_choose(_read(table, encoding), settings) for table in tables)
-    written, kind = pl.col("written"), pl.col("match_type").str.to_lowercase()
+    written, kind = pl.col("written"), pl.col("match_type")
     rows = rows.with_columns(
         text=normalise_all(rows["written"]),
         match_type=kind.str.replace_all(r"^(?:campaign )?negative ?| match$", ""),
@@ -63,14 +64,16 @@ def _read(table: Any, encoding: str | None) -> pl.DataFrame:
     absent = pl.repeat(None, cells.height, dtype=pl.String, eager=True)
     columns = {name: cells.get_column(name, default=absent) for name in (*_TEXTS, *_OTHERS)}
     cells = pl.DataFrame({name: column if exact else unguard(column) for name, column in columns.items()})
-    cells = cells.with_columns(pl.col("verdict", "accept", "checks", "platform").str.to_lowercase())
+    labels = "match_type", "verdict", "accept", "checks", "platform"
+    cells = cells.with_columns(
+        normalise_all(cells[name]).str.strip_chars_end(".!").replace("", None) for name in labels
+    )
     return (
-        cells.filter(pl.any_horizontal(pl.col(*_TEXTS, "verdict").is_not_null()))
+        cells.filter(pl.any_horizontal(pl.col(*_TEXTS, "verdict", "ad_group").is_not_null()))
         .with_columns(
             written=pl.coalesce(_TEXTS),
             product=pl.col("asin").is_not_null(),
-            negative=pl.col("negative").is_not_null()
-            | pl.col("verdict").is_in(["block", "review", "watch"]).fill_null(False),
+            negative=pl.col("negative").is_not_null() | pl.col("verdict").is_in(_VERDICTS).fill_null(False),
         )
         .drop(_TEXTS[1:])
     )
@@ -83,15 +86,17 @@ def _choose(rows: pl.DataFrame, settings: ExportSettings) -> pl.DataFrame:
     picky = (yes & ~negative).any()
     # Amazon also blocks plurals, which a simulation under another platform's rules did not try.
     stricter = (pl.col("platform") != settings.to).fill_null(False) & (settings.to == "amazon")
-    wide = ~pl.col("match_type").str.contains("(?i)exact").fill_null(True)
+    wide = ~pl.col("match_type").str.contains("exact").fill_null(True)
     unchecked = (pl.col("checks").eq_missing("partial") & wide) | stricter
     proven = pl.col("verdict").eq_missing("block")
+    odd = negative & accept.is_null() & ~pl.col("verdict").is_in(_VERDICTS).fill_null(True)
     rows = rows.with_columns(
         bid=parse_numbers(rows["bid"]),
         accepted=yes,
-        chosen=~no & (accept.is_not_null() | pl.when(negative).then(proven).otherwise(~picky)),
+        chosen=~no & (accept.is_not_null() | pl.when(negative).then(proven | odd).otherwise(~picky)),
         problem=pl.when(accept.is_not_null() & ~yes).then(pl.format("accept says {}; write yes or no", accept)),
     )
+    rows = fail(rows, odd, pl.format("its verdict is {}; to export it, put yes under accept", "verdict"))
     rows = fail(
         rows,
         negative & unchecked & ~yes,

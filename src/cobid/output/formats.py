@@ -20,7 +20,9 @@ _FOR_PROGRAMS = ("signals",)
 
 def save(frame: pl.DataFrame, path: Path, format: str) -> None:
     if format == "parquet":
-        _objects_as_json(frame).write_parquet(path, compression="snappy", statistics=False)
+        # An Enum's whole dictionary would be repeated in each row group: four times the size and time for `similar`.
+        frame = _objects_as_json(frame).with_columns((cs.enum() | cs.categorical()).cast(pl.String))
+        frame.write_parquet(path, compression="snappy", statistics=False)
     elif format == "xlsx":
         from cobid.export.workbook import write_workbook
 
