@@ -70,8 +70,8 @@ class BatchRequest(SuggestOptions):
 
     @model_validator(mode="after")
     def _is_small_enough(self) -> Self:
-        if len(self.ads) * self.top > limits.BATCH_ROWS:
-            raise ValueError(f"ads × top may be at most {limits.BATCH_ROWS:,}. Split the batch.")
+        if max(len(self.ads) * self.top, sum(map(len, self.ads))) > limits.BATCH_ROWS:
+            raise ValueError(f"ads × top, and all keywords, may each be {limits.BATCH_ROWS:,}. Split the batch.")
         return self
 
 

@@ -86,33 +86,39 @@ class Workspace:
         seen = self.edition.index.generation if self.edition else None
         while not stop.is_set():
             self._wake.clear()
-            try:
-                if self.index_folder and (generation := current_generation(self.index_folder)) != seen:
-                    seen = generation
-                    self._asked += 1
-                if self.working:
-                    self._renew()
-            except (CobidError, OSError) as error:
-                self._fail(str(error))
-            except Exception:
-                _log.exception("The new data could not be loaded.")
-                self._fail("Something went wrong inside cobid. The terminal that runs it has the details.")
+            if self.index_folder:
+                with self._surviving():
+                    before, seen = seen, None
+                    if (seen := current_generation(self.index_folder)) != before:
+                        self._asked += 1
+            if (asked := self._asked) > self._done:
+                with self._surviving():
+                    self._renew(asked)
+                self._done = asked
             self._wake.wait(_POLL_SECONDS)
 
-    def _renew(self) -> None:
-        asked, self.steps = self._asked, []
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        """Whatever goes wrong, the data in use stay in use."""
         try:
-            with listening(listener := Progress(self.steps)):
-                edition = self._read()
-                if edition and not self.index_folder:
-                    for kind in get_args(Kind):
-                        if asked == self._asked:
-                            self.review.suggested(edition, kind, self.steps)
-            if asked == self._asked:
-                self.notes = [self.uploads.without_folders(text) for text in listener.notes]
-                self._swap(edition)
-        finally:
-            self._done = asked
+            yield
+        except (CobidError, OSError) as error:
+            self._fail(str(error))
+        except BaseException:  # a panic in Polars is no Exception
+            _log.exception("The new data could not be loaded.")
+            self._fail("Something went wrong inside cobid. The terminal that runs it has the details.")
+
+    def _renew(self, asked: int) -> None:
+        """Read the data and make the page's lists. Gives up if more files have come since `asked`."""
+        self.steps = []
+        with listening(listener := Progress(self.steps)):
+            edition = self._read()
+        for kind in get_args(Kind):
+            if edition and not self.index_folder and asked == self._asked:
+                self.review.suggested(edition, kind, self.steps)
+        if asked == self._asked:
+            self.notes = [self.uploads.without_folders(text) for text in listener.notes]
+            self._swap(edition)
 
     def _read(self) -> Edition | None:
         if not (sources := self.sources + self.uploads.paths()):

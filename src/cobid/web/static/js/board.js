@@ -11,12 +11,12 @@ const STANDINGS = { live: "In the account", downloaded: "Downloaded earlier", la
 
 /** A column for one of the data's figures. Those marked `wide` give way on a narrow screen. */
 export function figure({ key, title, format }, wide = false) {
-  return { title, wide, width: "62px", number: true, optional: true, value: (row) => row[key], cell: (row) => format(row[key]) };
+  return { title, wide, width: "minmax(50px, 0.6fr)", number: true, optional: true, value: (row) => row[key], cell: (row) => format(row[key]) };
 }
 
 export function titleCell(row, tag) {
   const standing = row.standing && h("span.tag", STANDINGS[row.standing]);
-  return [h(".title", h("b", keywordText(row)), standing || tag), h("small", row.because)];
+  return [h("b", keywordText(row)), h(".reason", standing || tag, h("small", row.because))];
 }
 
 /** `columns` are {title, width, value(row), cell(row), number?, wide?, optional?}; `edits` are {key, title, run(rows)}. */

@@ -26,6 +26,12 @@ const settings = form(
   h(".fields", Object.entries(WORDS).map(([name, [label, hint]]) => field(label, inputs[name], hint)), Object.entries(NUMBERS).map(([name, [label]]) => field(label, inputs[name]))),
   h("", h("button.button", "Save and update the lists")),
 );
+const GUIDE = [
+  ["Get your report", "In Google Ads, open the search terms report, choose the last 90 days and download it. The keyword and negative keyword reports make the checks complete."],
+  ["Review", "Accept or reject each keyword and negative. Every decision is saved at once, and still holds with next week’s report."],
+  ["Upload", "Download one file in your platform’s layout and import it. New keywords arrive paused."],
+];
+const guide = h(".fields.guide", GUIDE.map(([title, text], index) => h(".card", h("span.tag.info", `Step ${index + 1}`), h("h2", title), h("p.muted", text))));
 const sending = new Set();
 let refusals = [];
 let drawn;
@@ -37,13 +43,13 @@ export async function upload(chosen) {
     draw();
     try {
       const most = state.status.upload_bytes;
-      if (!most) throw new Error("This server reads a built index, and takes no files.");
-      if (file.size > most) throw new Error(`It is larger than ${count(most / 1e6)} MB. Zip it, or give it to cobid build.`);
-      await file.slice(0, 1).arrayBuffer().catch(() => Promise.reject(new Error("Drop the files, not their folder.")));
+      if (!most) throw new Error("this server reads a built index, and takes no files.");
+      if (file.size > most) throw new Error(`it is larger than ${count(most / 1e6)} MB. Zip it, or give it to cobid build.`);
+      await file.slice(0, 1).arrayBuffer().catch(() => Promise.reject(new Error("drop the files, not their folder.")));
       const answer = await request("POST", `review/files?name=${encodeURIComponent(file.name)}`, file);
       if (!answer.new) toast(`${file.name} is here already`);
     } catch (error) {
-      refusals.push(`${file.name} was not added. ${error.message}`);
+      refusals.push(error.message.startsWith(file.name) ? error.message : `${file.name}: ${error.message}`);
     }
     await refresh();
     sending.delete(file);
@@ -100,7 +106,7 @@ function draw() {
   if (!status || now === drawn) return;
   if (!drawn) for (const [name, value] of Object.entries(status.preferences)) inputs[name].value = [value].flat().join(", ");
   drawn = now;
-  drop.classList.toggle("first", !status.edition && !status.files.length);
+  guide.hidden = !drop.classList.toggle("first", !status.edition && !status.files.length);
   if (status.upload_bytes) {
     show(
       drop,
@@ -125,5 +131,5 @@ function draw() {
 listen("status", draw);
 
 export const data = {
-  element: h("section.view", heading("Your data", "Files stay on the computer that runs cobid. Your decisions are kept when you add or remove them."), drop, picker, problems, progress, figures, files, settings),
+  element: h("section.view", heading("Your data", "Files stay on the computer that runs cobid. Your decisions are kept when you add or remove them."), drop, picker, problems, progress, figures, files, settings, guide),
 };

@@ -51,14 +51,14 @@ export const keywords = board({
   columns: [
     {
       title: "Keyword",
-      width: "minmax(180px, 3fr)",
+      width: "minmax(170px, 3.8fr)",
       value: (row) => row.keyword,
       cell: (row) => titleCell(row, [row.source, row.brand].map(tag)),
     },
-    { title: "Ad group", width: "minmax(90px, 1.3fr)", value: (row) => `${chosen(row).campaign} ${chosen(row).ad_group}`, cell: placeCell },
+    { title: "Ad group", width: "minmax(90px, 1.7fr)", value: (row) => `${chosen(row).campaign} ${chosen(row).ad_group}`, cell: placeCell },
     { title: "Match", width: "64px", value: (row) => chosen(row).match_type, cell: matchCell },
     { title: "Score", width: "76px", number: true, value: (row) => row.score, cell: (row) => row.score != null && bar(row.score) },
-    ...FIGURES.map((column) => figure(column, ["impressions", "cost", "cpc"].includes(column.key))),
+    ...FIGURES.map((column) => figure(column, !["clicks", "conversions"].includes(column.key))),
   ],
   edits: [
     { key: "m", title: "Match type", run: changeMatch },

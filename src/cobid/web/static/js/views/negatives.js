@@ -27,10 +27,10 @@ function detail(row) {
 }
 
 /** A button that shows one of the other reports of `cobid negatives`. */
-function check(title, report, subject) {
+function check(title, report, subject, cause) {
   const columns = [
     { title: capital(subject.replace("_", " ")), cell: (row) => [h("b", row[subject]), h("small", [row.campaign, row.ad_group].filter(Boolean).join(" › "))] },
-    { title: "Finding", cell: (row) => capital(row.because) },
+    { title: "Finding", cell: (row) => [cause(row), h("small", capital(row.because))] },
   ];
   function onclick() {
     const result = h(".report");
@@ -47,15 +47,15 @@ export const negatives = board({
   kind: "negative",
   title: "Negatives to add",
   purpose: "Wasted spend. Nothing here blocks a keyword or a converting search in your data.",
-  tools: [check("Blocked keywords", "conflicts", "blocked_keyword"), check("Competing ad groups", "overlap", "query")],
+  tools: [check("Blocked keywords", "conflicts", "blocked_keyword", (row) => `Blocked by “${row.existing_negative}”`), check("Competing ad groups", "overlap", "query", (row) => `Keep it in ${row.winner}`)],
   columns: [
     {
       title: "Negative",
-      width: "minmax(180px, 3fr)",
+      width: "minmax(170px, 4.4fr)",
       value: (row) => row.negative,
       cell: (row) => titleCell(row, h(`span.tag.${TONES[row.verdict]}`, capital(row.verdict))),
     },
-    { title: "Applies to", width: "minmax(90px, 1.3fr)", value: (row) => row.campaign ?? "", cell: placeCell },
+    { title: "Applies to", width: "minmax(90px, 1.7fr)", value: (row) => row.campaign ?? "", cell: placeCell },
     { title: "Match", width: "56px", value: (row) => row.match_type, cell: (row) => capital(row.match_type) },
     figure({ key: "search_terms", title: "Blocks", format: count }),
     ...FIGURES.filter(({ key }) => key !== "conversions").map((column) => figure(column, column.key !== "cost")),
