@@ -13,6 +13,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import cycle
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -73,6 +74,18 @@ async def measure(port: int, bodies: Iterator[bytes], options: argparse.Namespac
         print(f"{name:>14}: {rate:5.0f} requests/s, median {median:5.1f} ms, p99 {p99:5.1f} ms, {rows:.1f} rows each")
 
 
+@contextmanager
+def serving(index: str) -> Iterator[int]:
+    """The port of a `cobid serve` with no decisions."""
+    with TemporaryDirectory() as data:
+        command = [sys.executable, "-m", "cobid", "serve", index, "--port", "0", "--data", data]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+            try:
+                yield next(int(found[1]) for line in server.stderr if (found := re.search(r"http://.*:(\d+)/", line)))
+            finally:
+                server.terminate()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("index")
@@ -85,14 +98,8 @@ def main() -> None:
     sample = ads["keyword"].sample(min(ads.height, 50_000), shuffle=True, seed=0).to_list()
     bodies = cycle([json.dumps({"keywords": keywords[:1000], "top": 11}).encode() for keywords in sample])
     print(f"{ads.height:,} ads, {np.mean([len(keywords) for keywords in sample]):.1f} keywords in a request")
-    with TemporaryDirectory() as data:
-        command = [sys.executable, "-m", "cobid", "serve", options.index, "--port", "0", "--data", data]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-            try:
-                port = next(int(found[1]) for line in server.stderr if (found := re.search(r"http://.*:(\d+)/", line)))
-                asyncio.run(measure(port, bodies, options))
-            finally:
-                server.terminate()
+    with serving(options.index) as port:
+        asyncio.run(measure(port, bodies, options))
 
 
 if __name__ == "__main__":

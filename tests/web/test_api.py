@@ -73,6 +73,20 @@ def test_rejections_hold_in_the_api_and_the_command(connect, index_folder, data)
     assert suggested() == before
 
 
+def test_a_rejection_without_a_destination_holds_for_new_ads(connect, index_folder):
+    client = connect(index_folder)
+
+    def suggested():
+        rows = client.post("/api/suggest", json={"keywords": ["pillow"]}).json()["suggestions"]
+        return [row["keyword"] for row in rows]
+
+    first, second, *_ = suggested()
+    client.post("/review/keywords", json={"rows": [{"keyword": first}, {"keyword": second, "campaign": "Coffee"}]})
+    client.decide([row for row in client.rows() if row["decision"]], "rejected")
+    assert first not in suggested()
+    assert second in suggested()
+
+
 @pytest.mark.parametrize(
     ("path", "body", "cause"),
     [

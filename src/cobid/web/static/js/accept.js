@@ -13,7 +13,10 @@ export function acceptButton(row) {
   }
   const button = h("button.button.slim", { onclick, "aria-label": `Add ${row.keyword}` });
   function draw() {
-    const here = ({ keyword, decision }) => keyword === row.keyword && decision?.verdict === "accepted" && (!row.campaign || row.campaign === decision.campaign);
+    const here = ({ keyword, decision }) =>
+      keyword === row.keyword &&
+      decision?.verdict === "accepted" &&
+      (!row.campaign || row.campaign === decision.campaign);
     const added = state.keyword?.rows.some(here);
     button.classList.toggle("good", Boolean(added));
     show(button, icon(added ? "accept" : "add"), added ? "Added" : "Add");

@@ -11,7 +11,15 @@ const STANDINGS = { live: "In the account", downloaded: "Downloaded earlier", la
 
 /** A column for one of the data's figures. Those marked `wide` give way on a narrow screen. */
 export function figure({ key, title, format }, wide = false) {
-  return { title, wide, width: "minmax(50px, 0.6fr)", number: true, optional: true, value: (row) => row[key], cell: (row) => format(row[key]) };
+  return {
+    title,
+    wide,
+    width: "minmax(50px, 0.6fr)",
+    number: true,
+    optional: true,
+    value: (row) => row[key],
+    cell: (row) => format(row[key]),
+  };
 }
 
 export function titleCell(row, tag) {
@@ -40,8 +48,22 @@ export function board({ kind, title, purpose, tools, columns, edits = [], groupO
     const row = listing.rows[index];
     const verdict = verdictOf(row);
     const button = (selector, name, value) =>
-      h(selector, { tabindex: -1, title: name, "aria-pressed": verdict === value, onclick: () => judge([row], verdict === value ? "open" : value) }, icon(name.toLowerCase()));
-    const box = h("input", { type: "checkbox", tabindex: -1, checked: listing.selected.has(row), "aria-label": "Select" });
+      h(
+        selector,
+        {
+          tabindex: -1,
+          title: name,
+          "aria-pressed": verdict === value,
+          onclick: () => judge([row], verdict === value ? "open" : value),
+        },
+        icon(name.toLowerCase()),
+      );
+    const box = h("input", {
+      type: "checkbox",
+      tabindex: -1,
+      checked: listing.selected.has(row),
+      "aria-label": "Select",
+    });
     function onclick(event) {
       listing.moveTo(index, event.shiftKey);
       if (!event.shiftKey && (event.target === box || event.ctrlKey || event.metaKey)) listing.toggle();
@@ -50,7 +72,14 @@ export function board({ kind, title, purpose, tools, columns, edits = [], groupO
     }
     return h(
       index === listing.cursor ? ".current" : "",
-      { id: `${kind}-${index}`, role: "row", "data-verdict": verdict, "aria-rowindex": index + 2, "aria-selected": listing.selected.has(row), onclick },
+      {
+        id: `${kind}-${index}`,
+        role: "row",
+        "data-verdict": verdict,
+        "aria-rowindex": index + 2,
+        "aria-selected": listing.selected.has(row),
+        onclick,
+      },
       cell("", box),
       shown.map((column) => cell(look(column), column.cell(row))),
       cell(".verdicts", button("button.good", "Accept", "accepted"), button("button.bad", "Reject", "rejected")),
@@ -60,13 +89,27 @@ export function board({ kind, title, purpose, tools, columns, edits = [], groupO
   function drawHead() {
     const { rows, selected, sort } = listing;
     const everything = rows.length > 0 && selected.size === rows.length;
-    const box = h("input", { type: "checkbox", checked: everything, "aria-label": "Select all", onclick: () => select(!everything) });
+    const box = h("input", {
+      type: "checkbox",
+      checked: everything,
+      "aria-label": "Select all",
+      onclick: () => select(!everything),
+    });
     box.indeterminate = selected.size > 0 && !everything;
     const header = (column) => {
       const order = sort?.value === column.value ? (sort.descending ? "descending" : "ascending") : null;
-      return h(look(column), { role: "columnheader", "aria-sort": order }, h("button", { onclick: () => sortBy(column) }, column.title));
+      return h(
+        look(column),
+        { role: "columnheader", "aria-sort": order },
+        h("button", { onclick: () => sortBy(column) }, column.title),
+      );
     };
-    show(head, h("", { role: "columnheader" }, box), shown.map(header), h("", { role: "columnheader", "aria-label": "Decision" }));
+    show(
+      head,
+      h("", { role: "columnheader" }, box),
+      shown.map(header),
+      h("", { role: "columnheader", "aria-label": "Decision" }),
+    );
   }
 
   function drawBulk() {
@@ -88,11 +131,27 @@ export function board({ kind, title, purpose, tools, columns, edits = [], groupO
     const list = state[kind];
     if (!list) return waiting(`Finding ${kind}s…`);
     if (list.error) return failure(list.error);
-    if (!list.rows.length) return empty(`${kind}s`, `No ${kind}s to suggest`, list.notes.join("\n"), h("a.button", { href: "#data" }, "Add more data"));
+    if (!list.rows.length)
+      return empty(
+        `${kind}s`,
+        `No ${kind}s to suggest`,
+        list.notes.join("\n"),
+        h("a.button", { href: "#data" }, "Add more data"),
+      );
     if (list.rows.length === listing.counts[""] && listing.filter.verdict === "open") {
-      return empty("accept", "All reviewed", "Nothing here is waiting for a decision.", h("a.button.primary", { href: "#download" }, "Go to download"));
+      return empty(
+        "accept",
+        "All reviewed",
+        "Nothing here is waiting for a decision.",
+        h("a.button.primary", { href: "#download" }, "Go to download"),
+      );
     }
-    return empty("try", "Nothing matches", `No ${kind} fits this search and these filters.`, h("button.button", { onclick: controls.clear }, "Show all"));
+    return empty(
+      "try",
+      "Nothing matches",
+      `No ${kind} fits this search and these filters.`,
+      h("button.button", { onclick: controls.clear }, "Show all"),
+    );
   }
 
   function draw() {

@@ -12,7 +12,8 @@ function typeOf(schema) {
   if (schema.$ref) return resolve(schema).title;
   if (schema.anyOf) return schema.anyOf.map(typeOf).join(" or ");
   if (schema.enum) return schema.enum.join(" | ");
-  if (schema.items) return `list of ${schema.maxItems ? `up to ${count(schema.maxItems)} ` : ""}${typeOf(schema.items)}`;
+  if (schema.items)
+    return `list of ${schema.maxItems ? `up to ${count(schema.maxItems)} ` : ""}${typeOf(schema.items)}`;
   if (schema.maximum != null) return `${schema.type}, ${count(schema.minimum ?? 0)} to ${count(schema.maximum)}`;
   return schema.type ?? "any";
 }
@@ -32,14 +33,19 @@ function fields(schema) {
 
 function trial(method, path, schema) {
   const example = schema && JSON.stringify(resolve(schema).examples[0], null, 2);
-  const body = schema && h("textarea.code", { rows: example.split("\n").length, "aria-label": "Request body" }, example);
+  const body =
+    schema && h("textarea.code", { rows: example.split("\n").length, "aria-label": "Request body" }, example);
   const answer = h("pre", { hidden: true });
   async function submit() {
     answer.hidden = false;
     try {
       const response = await send(method, path.slice(1), body?.value);
       const json = response.headers.get("Content-Type")?.includes("json");
-      show(answer, `${response.status}\n`, json ? JSON.stringify(await response.json(), null, 2) : await response.text());
+      show(
+        answer,
+        `${response.status}\n`,
+        json ? JSON.stringify(await response.json(), null, 2) : await response.text(),
+      );
     } catch (error) {
       show(answer, error.message);
     }
@@ -50,7 +56,9 @@ function trial(method, path, schema) {
 function operation(method, path, { summary, description, requestBody, responses }) {
   const question = requestBody?.content["application/json"].schema;
   const answer = responses[200].content?.["application/json"]?.schema;
-  const statuses = Object.entries(responses).map(([code, response]) => h("li", h("code", code), " ", response.description));
+  const statuses = Object.entries(responses).map(([code, response]) =>
+    h("li", h("code", code), " ", response.description),
+  );
   return h(
     "section.card.stack",
     h(".row", h("span.tag.info", method), h("h2", path), h("span.muted", summary)),

@@ -24,7 +24,10 @@ export function filters(listing, { noun, anyGroup, changed, leave }) {
       leave();
     },
   });
-  const place = h("select", { "aria-label": "Campaign or ad group", onchange: () => set({ place: JSON.parse(place.value) }) });
+  const place = h("select", {
+    "aria-label": "Campaign or ad group",
+    onchange: () => set({ place: JSON.parse(place.value) }),
+  });
   const group = h("select", { "aria-label": anyGroup, onchange: () => set({ group: group.value }) });
   const option = (value, text) => h("option", { value }, text);
 
@@ -46,18 +49,31 @@ export function filters(listing, { noun, anyGroup, changed, leave }) {
           "optgroup",
           { label: campaign ?? "No campaign" },
           option(JSON.stringify({ campaign }), campaign ? `All of ${campaign}` : "All with no campaign"),
-          [...new Set(members.map((row) => row.ad_group))].filter(Boolean).map((ad_group) => option(JSON.stringify({ campaign, ad_group }), ad_group)),
+          [...new Set(members.map((row) => row.ad_group))]
+            .filter(Boolean)
+            .map((ad_group) => option(JSON.stringify({ campaign, ad_group }), ad_group)),
         ),
       );
       refill(place, option("null", "All campaigns"), options);
       const groups = [...new Set(rows.map(listing.groupOf))].filter(Boolean).sort();
-      refill(group, option("", anyGroup), groups.map((name) => option(name, capital(name))));
+      refill(
+        group,
+        option("", anyGroup),
+        groups.map((name) => option(name, capital(name))),
+      );
       Object.assign(listing.filter, { place: JSON.parse(place.value), group: group.value });
     },
 
     drawCounts() {
-      const choices = Object.entries(VERDICTS).map(([value, title]) => [value, title, h("small", count(listing.counts[value]))]);
-      show(verdicts, tabs(choices, listing.filter.verdict, (verdict) => (set({ verdict }), leave())));
+      const choices = Object.entries(VERDICTS).map(([value, title]) => [
+        value,
+        title,
+        h("small", count(listing.counts[value])),
+      ]);
+      show(
+        verdicts,
+        tabs(choices, listing.filter.verdict, (verdict) => (set({ verdict }), leave())),
+      );
     },
 
     clear() {

@@ -40,8 +40,13 @@ export class Listing {
     if (!this.sort) return rows;
     const sign = this.sort.descending ? -1 : 1;
     const compare = ([a], [b]) =>
-      a == null || b == null ? (a == null) - (b == null) : sign * (typeof a === "string" ? collator.compare(a, b) : a - b);
-    return rows.map((row) => [this.sort.value(row), row]).sort(compare).map(([, row]) => row);
+      a == null || b == null
+        ? (a == null) - (b == null)
+        : sign * (typeof a === "string" ? collator.compare(a, b) : a - b);
+    return rows
+      .map((row) => [this.sort.value(row), row])
+      .sort(compare)
+      .map(([, row]) => row);
   }
 
   recount() {
@@ -63,7 +68,8 @@ export class Listing {
     const from = this.cursor;
     this.cursor = Math.max(0, Math.min(index, this.rows.length - 1));
     if (!extend) return;
-    for (const row of this.rows.slice(Math.min(from, this.cursor), Math.max(from, this.cursor) + 1)) this.selected.add(row);
+    for (const row of this.rows.slice(Math.min(from, this.cursor), Math.max(from, this.cursor) + 1))
+      this.selected.add(row);
   }
 
   toggle() {

@@ -37,7 +37,12 @@ function route() {
   const view = status && (status.edition || name === "data") ? VIEWS[name] : null;
   for (const { element } of Object.values(VIEWS)) element.hidden = element !== view?.element;
   placeholder.hidden = Boolean(view);
-  const missing = empty("data", "No data yet", "Add a search terms report to begin.", h("a.button.primary", { href: "#data" }, "Add files"));
+  const missing = empty(
+    "data",
+    "No data yet",
+    "Add a search terms report to begin.",
+    h("a.button.primary", { href: "#data" }, "Add files"),
+  );
   if (!view) show(placeholder, !status || status.working ? waiting("Getting ready…") : missing);
   document.title = status ? `${capital(name)} · cobid` : "cobid";
   for (const link of links) link.ariaCurrent = link.hash === location.hash ? "page" : null;
@@ -71,7 +76,10 @@ function drawBanner() {
 function showShortcuts() {
   const keys = (text) => text.split(" ").map((key) => (key === "–" ? key : h("kbd", key)));
   dialog("Keyboard shortcuts", (close) => [
-    h("dl.keys", SHORTCUTS.map(([text, meaning]) => [h("dt", h("span.row", keys(text))), h("dd", meaning)])),
+    h(
+      "dl.keys",
+      SHORTCUTS.map(([text, meaning]) => [h("dt", h("span.row", keys(text))), h("dd", meaning)]),
+    ),
     h("button.button", { onclick: () => close() }, "Close"),
   ]);
 }
@@ -82,7 +90,8 @@ Object.keys(VIEWS).forEach((name, index) => (KEYS[index + 1] = () => (location.h
 addEventListener("keydown", (event) => {
   if (event.altKey || event.target.closest("dialog, textarea, select, input:not([type=checkbox])")) return;
   if (event.key === " " && event.target.closest("button, summary, input")) return;
-  const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (event.key.length === 1 ? event.key.toLowerCase() : event.key);
+  const key =
+    (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (event.key.length === 1 ? event.key.toLowerCase() : event.key);
   const action = current?.keys?.[key] ?? KEYS[key];
   if (!action) return;
   event.preventDefault();

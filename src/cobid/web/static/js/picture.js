@@ -20,7 +20,14 @@ export function picture(seed, rivals, choose) {
     const onkeydown = (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), choose(rival));
     return svg(
       "g",
-      { class: RELATIONS[rival.relation] ?? "warn", role: "button", tabindex: 0, "aria-label": rival.competitor, onclick: () => choose(rival), onkeydown },
+      {
+        class: RELATIONS[rival.relation] ?? "warn",
+        role: "button",
+        tabindex: 0,
+        "aria-label": rival.competitor,
+        onclick: () => choose(rival),
+        onkeydown,
+      },
       svg("title", {}, `${rival.competitor}: ${rival.score.toFixed(2)}`),
       svg("line", { x2: x, y2: y, "stroke-width": 2 }),
       svg("circle", { cx: x, cy: y, r }),
@@ -30,7 +37,12 @@ export function picture(seed, rivals, choose) {
 
   return svg(
     "svg",
-    { class: "picture", viewBox: `${-WIDTH / 2} ${-HEIGHT / 2} ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": `Rivals of ${seed}` },
+    {
+      class: "picture",
+      viewBox: `${-WIDTH / 2} ${-HEIGHT / 2} ${WIDTH} ${HEIGHT}`,
+      role: "group",
+      "aria-label": `Rivals of ${seed}`,
+    },
     [INNER, (INNER + OUTER) / 2, OUTER].map((r) => svg("ellipse", { class: "ring", rx: STRETCH * r, ry: r })),
     rivals.map(node),
     svg("g", { class: "seed" }, svg("circle", { r: 13 }), svg("text", { y: 36 }, short(seed))),

@@ -26,11 +26,17 @@ export function choosePlace(title, near) {
 
     function find() {
       const words = search.value.toLowerCase().split(" ");
-      const matches = ({ campaign, ad_group }) => words.every((w) => `${campaign ?? ""} ${ad_group}`.toLowerCase().includes(w));
+      const matches = ({ campaign, ad_group }) =>
+        words.every((w) => `${campaign ?? ""} ${ad_group}`.toLowerCase().includes(w));
       const all = places.filter(matches);
       found = all.slice(0, SHOWN);
       const option = (place, index) =>
-        h("li", { id: `place-${index}`, role: "option", onclick: () => close(place) }, place.ad_group, h("small", place.campaign));
+        h(
+          "li",
+          { id: `place-${index}`, role: "option", onclick: () => close(place) },
+          place.ad_group,
+          h("small", place.campaign),
+        );
       show(list, found.map(option));
       show(summary, `${count(found.length)} of ${count(places.length)} ad groups. Enter chooses, Esc cancels.`);
       point(0);

@@ -8,7 +8,11 @@ export const count = (value) => (value == null ? "–" : whole.format(value));
 export const money = (value) => (value == null ? "–" : cents.format(value));
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const capital = (text) => (text ? text[0].toUpperCase() + text.slice(1) : "");
-export const split = (text) => text.split(/[\n,]/).map((part) => part.trim()).filter(Boolean);
+export const split = (text) =>
+  text
+    .split(/[\n,]/)
+    .map((part) => part.trim())
+    .filter(Boolean);
 
 export const FIGURES = [
   { key: "impressions", title: "Impr.", format: count },
@@ -40,8 +44,22 @@ export function table(columns, rows) {
   const cell = (column, row) => h(`td${look(column)}`, column.key ? column.format(row[column.key]) : column.cell(row));
   return h(
     "table",
-    h("thead", h("tr", shown.map((column) => h(`th${look(column)}`, column.title)))),
-    h("tbody", rows.map((row) => h("tr", shown.map((column) => cell(column, row))))),
+    h(
+      "thead",
+      h(
+        "tr",
+        shown.map((column) => h(`th${look(column)}`, column.title)),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map((row) =>
+        h(
+          "tr",
+          shown.map((column) => cell(column, row)),
+        ),
+      ),
+    ),
   );
 }
 

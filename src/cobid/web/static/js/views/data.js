@@ -14,8 +14,19 @@ const NUMBERS = {
   target_cpa: ["Target cost per conversion", { min: 0.01, step: "any", placeholder: "The account’s own" }],
 };
 
-const [drop, problems, progress, figures, files] = [h(".drop.empty"), h(".stack"), h(".card"), h(".figures"), h(".card.flush")];
-const picker = h("input", { type: "file", multiple: true, hidden: true, onchange: () => (upload([...picker.files]), (picker.value = "")) });
+const [drop, problems, progress, figures, files] = [
+  h(".drop.empty"),
+  h(".stack"),
+  h(".card"),
+  h(".figures"),
+  h(".card.flush"),
+];
+const picker = h("input", {
+  type: "file",
+  multiple: true,
+  hidden: true,
+  onchange: () => (upload([...picker.files]), (picker.value = "")),
+});
 const inputs = {};
 for (const name in WORDS) inputs[name] = h("input");
 for (const name in NUMBERS) inputs[name] = h("input", { type: "number", ...NUMBERS[name][1] });
@@ -23,15 +34,30 @@ const settings = form(
   ".card.stack",
   save,
   h("h2", "Settings"),
-  h(".fields", Object.entries(WORDS).map(([name, [label, hint]]) => field(label, inputs[name], hint)), Object.entries(NUMBERS).map(([name, [label]]) => field(label, inputs[name]))),
+  h(
+    ".fields",
+    Object.entries(WORDS).map(([name, [label, hint]]) => field(label, inputs[name], hint)),
+    Object.entries(NUMBERS).map(([name, [label]]) => field(label, inputs[name])),
+  ),
   h("", h("button.button", "Save and update the lists")),
 );
 const GUIDE = [
-  ["Get your report", "In Google Ads, open the search terms report, choose the last 90 days and download it. The keyword and negative keyword reports make the checks complete."],
-  ["Review", "Accept or reject each keyword and negative. Every decision is saved at once, and still holds with next week’s report."],
+  [
+    "Get your report",
+    "In Google Ads, open the search terms report, choose the last 90 days and download it. The keyword and negative keyword reports make the checks complete.",
+  ],
+  [
+    "Review",
+    "Accept or reject each keyword and negative. Every decision is saved at once, and still holds with next week’s report.",
+  ],
   ["Upload", "Download one file in your platform’s layout and import it. New keywords arrive paused."],
 ];
-const guide = h(".fields.guide", GUIDE.map(([title, text], index) => h(".card", h("span.tag.info", `Step ${index + 1}`), h("h2", title), h("p.muted", text))));
+const guide = h(
+  ".fields.guide",
+  GUIDE.map(([title, text], index) =>
+    h(".card", h("span.tag.info", `Step ${index + 1}`), h("h2", title), h("p.muted", text)),
+  ),
+);
 const sending = new Set();
 let refusals = [];
 let drawn;
@@ -44,8 +70,12 @@ export async function upload(chosen) {
     try {
       const most = state.status.upload_bytes;
       if (!most) throw new Error("this server reads a built index, and takes no files.");
-      if (file.size > most) throw new Error(`it is larger than ${count(most / 1e6)} MB. Zip it, or give it to cobid build.`);
-      await file.slice(0, 1).arrayBuffer().catch(() => Promise.reject(new Error("drop the files, not their folder.")));
+      if (file.size > most)
+        throw new Error(`it is larger than ${count(most / 1e6)} MB. Zip it, or give it to cobid build.`);
+      await file
+        .slice(0, 1)
+        .arrayBuffer()
+        .catch(() => Promise.reject(new Error("drop the files, not their folder.")));
       const answer = await request("POST", `review/files?name=${encodeURIComponent(file.name)}`, file);
       if (!answer.new) toast(`${file.name} is here already`);
     } catch (error) {
@@ -63,15 +93,21 @@ async function change(method, path, body) {
 }
 
 function save() {
-  const value = (name) => (name in WORDS ? split(inputs[name].value) : inputs[name].value ? Number(inputs[name].value) : null);
+  const value = (name) =>
+    name in WORDS ? split(inputs[name].value) : inputs[name].value ? Number(inputs[name].value) : null;
   change("PUT", "review/preferences", Object.fromEntries(Object.keys(inputs).map((name) => [name, value(name)])));
 }
 
 function remarks({ skipped, total_agrees, hidden_spend_share }) {
   return [
     Object.entries(skipped).map(([reason, rows]) => h("small", `Skipped: ${reason} (${count(rows)})`)),
-    total_agrees != null && h("small", total_agrees ? "Agrees with the file’s own total" : h("span.tag.warn", "Differs from the file’s own total")),
-    hidden_spend_share > 0 && h("small", `The platform hides the search terms of ${Math.round(100 * hidden_spend_share)}% of spend`),
+    total_agrees != null &&
+      h(
+        "small",
+        total_agrees ? "Agrees with the file’s own total" : h("span.tag.warn", "Differs from the file’s own total"),
+      ),
+    hidden_spend_share > 0 &&
+      h("small", `The platform hides the search terms of ${Math.round(100 * hidden_spend_share)}% of spend`),
   ];
 }
 
@@ -79,24 +115,50 @@ const NOUNS = { searches: "search term", keywords: "keyword", negatives: "negati
 const FILE_COLUMNS = [
   { title: "File", cell: ({ file, sheet }) => [h("b", file.name), h("small", sheet)] },
   { title: "Recognised as", cell: ({ kind, period }) => [capital(kind), h("small", period)] },
-  { title: "Holds", cell: (row) => Object.entries(NOUNS).filter(([key]) => row[key]).map(([key, noun]) => h("", plural(row[key], noun))) },
+  {
+    title: "Holds",
+    cell: (row) =>
+      Object.entries(NOUNS)
+        .filter(([key]) => row[key])
+        .map(([key, noun]) => h("", plural(row[key], noun))),
+  },
   { title: "Checks", cell: remarks },
   {
     title: "",
     number: true,
     cell: ({ file, first }) =>
-      first && (file.id ? h("button.button.slim", { "aria-label": `Remove ${file.name}`, onclick: () => change("DELETE", `review/files/${file.id}`) }, "Remove") : h("small", "Given at start")),
+      first &&
+      (file.id
+        ? h(
+            "button.button.slim",
+            { "aria-label": `Remove ${file.name}`, onclick: () => change("DELETE", `review/files/${file.id}`) },
+            "Remove",
+          )
+        : h("small", "Given at start")),
   },
 ];
 
 function drawProgress({ working, steps, edition, error }) {
   const busy = working || sending.size > 0;
   const line = ({ description, finished, total, done }) =>
-    h("li.row", finished ? icon("accept") : h(".spinner"), description, !finished && total > 1 && h("progress", { max: total, value: done }));
+    h(
+      "li.row",
+      finished ? icon("accept") : h(".spinner"),
+      description,
+      !finished && total > 1 && h("progress", { max: total, value: done }),
+    );
   const uploading = [...sending].map((file) => ({ description: `Checking ${file.name}` }));
-  const ready = h(".row", h("span.tag.good", "Ready"), h("span.grow", "The suggestions are up to date with these files."), h("a.button.primary", { href: "#keywords" }, "Review keywords"));
+  const ready = h(
+    ".row",
+    h("span.tag.good", "Ready"),
+    h("span.grow", "The suggestions are up to date with these files."),
+    h("a.button.primary", { href: "#keywords" }, "Review keywords"),
+  );
   progress.hidden = !busy && (!edition || Boolean(error));
-  show(progress, busy ? h("ul.steps", { "aria-label": "Progress" }, [...uploading, ...(working ? steps : [])].map(line)) : ready);
+  show(
+    progress,
+    busy ? h("ul.steps", { "aria-label": "Progress" }, [...uploading, ...(working ? steps : [])].map(line)) : ready,
+  );
 }
 
 function draw() {
@@ -104,7 +166,8 @@ function draw() {
   // Redrawing what has not changed would take the focus from the keyboard's user.
   const now = JSON.stringify([status, refusals, sending.size]);
   if (!status || now === drawn) return;
-  if (!drawn) for (const [name, value] of Object.entries(status.preferences)) inputs[name].value = [value].flat().join(", ");
+  if (!drawn)
+    for (const [name, value] of Object.entries(status.preferences)) inputs[name].value = [value].flat().join(", ");
   drawn = now;
   guide.hidden = !drop.classList.toggle("first", !status.edition && !status.files.length);
   if (status.upload_bytes) {
@@ -112,17 +175,38 @@ function draw() {
       drop,
       icon("upload"),
       h("h2", "Drop your downloads here"),
-      h("p", "Search terms, keyword and negative keyword reports from Google, Microsoft, Amazon or Apple, or a query log. Leave them just as you downloaded them."),
+      h(
+        "p",
+        "Search terms, keyword and negative keyword reports from Google, Microsoft, Amazon or Apple, or a query log. Leave them just as you downloaded them.",
+      ),
       h(`button.button${status.edition ? "" : ".primary"}`, { onclick: () => picker.click() }, "Choose files"),
     );
-  } else show(drop, icon("data"), h("h2", "Serving a built index"), h("p", "When it is built again, this page follows by itself."));
+  } else
+    show(
+      drop,
+      icon("data"),
+      h("h2", "Serving a built index"),
+      h("p", "When it is built again, this page follows by itself."),
+    );
   const failed = status.error && !status.working ? [`The latest files are not in use. ${status.error}`] : [];
   problems.hidden = !refusals.length && !failed.length && !status.notes.length;
   show(problems, notices([...refusals, ...failed], "bad"), notices(status.notes));
   drawProgress(status);
-  const tiles = { campaigns: "Campaigns", ad_groups: "Ad groups", keywords: "Keywords", negatives: "Negatives", searches: "Search terms" };
-  show(figures, status.figures && Object.entries(tiles).map(([key, title]) => h(".card", h("b", count(status.figures[key])), h("small", title))));
-  const rows = [...status.sources.map((name) => ({ name, tables: [{ skipped: {} }] })), ...status.files].flatMap((file) => file.tables.map((row, index) => ({ ...row, file, first: !index })));
+  const tiles = {
+    campaigns: "Campaigns",
+    ad_groups: "Ad groups",
+    keywords: "Keywords",
+    negatives: "Negatives",
+    searches: "Search terms",
+  };
+  show(
+    figures,
+    status.figures &&
+      Object.entries(tiles).map(([key, title]) => h(".card", h("b", count(status.figures[key])), h("small", title))),
+  );
+  const rows = [...status.sources.map((name) => ({ name, tables: [{ skipped: {} }] })), ...status.files].flatMap(
+    (file) => file.tables.map((row, index) => ({ ...row, file, first: !index })),
+  );
   show(files, table(FILE_COLUMNS, rows));
   files.hidden = !rows.length;
   figures.hidden = settings.hidden = !status.edition;
@@ -131,5 +215,19 @@ function draw() {
 listen("status", draw);
 
 export const data = {
-  element: h("section.view", heading("Your data", "Files stay on the computer that runs cobid. Your decisions are kept when you add or remove them."), drop, picker, problems, progress, figures, files, settings, guide),
+  element: h(
+    "section.view",
+    heading(
+      "Your data",
+      "Files stay on the computer that runs cobid. Your decisions are kept when you add or remove them.",
+    ),
+    drop,
+    picker,
+    problems,
+    progress,
+    figures,
+    files,
+    settings,
+    guide,
+  ),
 };

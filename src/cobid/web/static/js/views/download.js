@@ -4,11 +4,19 @@ import { h, icon, show } from "../dom.js";
 import { chosen, keywordText, listen, saved, state, verdictOf } from "../state.js";
 import { capital, count, empty, failure, field, form, heading, notices, plural, table, waiting } from "../widgets.js";
 
-const PLATFORMS = { google: "Google Ads Editor", microsoft: "Microsoft Advertising", amazon: "Amazon Ads", apple: "Apple Ads" };
+const PLATFORMS = {
+  google: "Google Ads Editor",
+  microsoft: "Microsoft Advertising",
+  amazon: "Amazon Ads",
+  apple: "Apple Ads",
+};
 const HELD_BACK = { live: "already in the account", lapsed: "no longer supported by the data" };
 const PREVIEW = 200;
 
-const to = h("select", Object.entries(PLATFORMS).map(([value, title]) => h("option", { value }, title)));
+const to = h(
+  "select",
+  Object.entries(PLATFORMS).map(([value, title]) => h("option", { value }, title)),
+);
 const [advertiser, campaign, adGroup] = [h("select", { onchange: draw }), h("input"), h("input")];
 const bid = h("input", { type: "number", min: 0.01, step: "any", placeholder: "The ad group’s default" });
 const [enable, earlier] = [h("input", { type: "checkbox" }), h("input", { type: "checkbox", onchange: draw })];
@@ -28,7 +36,11 @@ const options = form(
   optional.campaign,
   optional.adGroup,
   field("Bid", bid),
-  h("label.check", enable, h("span", "Start the keywords at once", h("br"), h("small", "Otherwise they arrive paused."))),
+  h(
+    "label.check",
+    enable,
+    h("span", "Start the keywords at once", h("br"), h("small", "Otherwise they arrive paused.")),
+  ),
   optional.earlier,
   button,
   h("small", "The layouts follow each platform’s documentation. Look over the platform’s preview before you post."),
@@ -41,18 +53,36 @@ const where = (row) => [row.campaign ?? row.campaigns, row.ad_group].filter(Bool
 
 function draw() {
   const loaded = state.keyword && state.negative;
-  const accepted = loaded ? [...state.keyword.rows, ...state.negative.rows].filter((row) => verdictOf(row) === "accepted") : [];
+  const accepted = loaded
+    ? [...state.keyword.rows, ...state.negative.rows].filter((row) => verdictOf(row) === "accepted")
+    : [];
   nothing.hidden = accepted.length > 0;
   content.hidden = !nothing.hidden;
   const start = h("a.button.primary", { href: "#keywords" }, "Review keywords");
-  show(nothing, loaded ? empty("download", "Nothing accepted yet", "The keywords and negatives that you accept gather here, ready to upload.", start) : waiting("Loading…"));
+  show(
+    nothing,
+    loaded
+      ? empty(
+          "download",
+          "Nothing accepted yet",
+          "The keywords and negatives that you accept gather here, ready to upload.",
+          start,
+        )
+      : waiting("Loading…"),
+  );
 
   const advertisers = [...new Set(accepted.map((row) => row.advertiser))].filter(Boolean);
   const before = advertiser.value;
-  show(advertiser, advertisers.map((name) => h("option", { value: name, selected: name === before }, name)));
+  show(
+    advertiser,
+    advertisers.map((name) => h("option", { value: name, selected: name === before }, name)),
+  );
   optional.advertiser.hidden = advertisers.length < 2;
 
-  const standing = Map.groupBy(accepted.filter((row) => !row.advertiser || row.advertiser === advertiser.value), (row) => row.standing);
+  const standing = Map.groupBy(
+    accepted.filter((row) => !row.advertiser || row.advertiser === advertiser.value),
+    (row) => row.standing,
+  );
   const [fresh, old] = [standing.get(null) ?? [], standing.get("downloaded") ?? []];
   const rows = [...fresh, ...(earlier.checked ? old : [])].map((row) => ({ ...row, ...chosen(row) }));
   optional.earlier.hidden = !old.length;
@@ -71,8 +101,14 @@ function draw() {
   const held = Object.entries(HELD_BACK).filter(([key]) => standing.has(key));
   show(
     preview,
-    h("h2", `${plural(keywords, "keyword")} and ${plural(rows.length - keywords, "negative")}`, rows.length > PREVIEW && h("small", ` The first ${PREVIEW} are shown.`)),
-    rows.length ? table(columns, rows.slice(0, PREVIEW)) : empty("accept", "Nothing new", "All that you accepted has been dealt with."),
+    h(
+      "h2",
+      `${plural(keywords, "keyword")} and ${plural(rows.length - keywords, "negative")}`,
+      rows.length > PREVIEW && h("small", ` The first ${PREVIEW} are shown.`),
+    ),
+    rows.length
+      ? table(columns, rows.slice(0, PREVIEW))
+      : empty("accept", "Nothing new", "All that you accepted has been dealt with."),
   );
   show(result, notices(held.map(([key, reason]) => `Left out: ${count(standing.get(key).length)} ${reason}.`)));
 }
@@ -101,7 +137,12 @@ async function submit() {
     show(
       result,
       notices([`${file.name} has ${plural(file.rows, "row")}. ${file.next_step}`], "good"),
-      file.left_out.length > 0 && h(".card.flush.scroll", h("h2", `${plural(file.left_out.length, "row")} could not go in`), table(columns, file.left_out)),
+      file.left_out.length > 0 &&
+        h(
+          ".card.flush.scroll",
+          h("h2", `${plural(file.left_out.length, "row")} could not go in`),
+          table(columns, file.left_out),
+        ),
     );
   } catch (error) {
     show(result, h(".card", failure(error)));
@@ -109,7 +150,12 @@ async function submit() {
   button.disabled = false;
 }
 
-const element = h("section.view", heading("Download", "One file with all that you accepted, ready to import into your ad platform."), nothing, content);
+const element = h(
+  "section.view",
+  heading("Download", "One file with all that you accepted, ready to import into your ad platform."),
+  nothing,
+  content,
+);
 listen("edition", () => (to.value = state.status.figures?.platforms[0] ?? "google"));
 for (const name of ["edition", "rows", "decided"]) listen(name, () => element.hidden || draw());
 

@@ -6,7 +6,12 @@ import { bar, capital, count, FIGURES, plural } from "../widgets.js";
 
 const MATCH_TYPES = ["exact", "phrase", "broad"];
 const SIGNALS = { first_order: "Bid on together", second_order: "Same intent" };
-const TAGS = { converted: ["good", "Converted"], "other campaign": ["info", "Other campaign"], own: ["", "Your brand"], competitor: ["warn", "Rival"] };
+const TAGS = {
+  converted: ["good", "Converted"],
+  "other campaign": ["info", "Other campaign"],
+  own: ["", "Your brand"],
+  competitor: ["warn", "Rival"],
+};
 const tag = (name) => Object.hasOwn(TAGS, name) && h(`span.tag.${TAGS[name][0]}`, TAGS[name][1]);
 
 async function changeMatch(rows) {
@@ -25,8 +30,18 @@ const edited = (row, ...names) => (names.some((name) => chosen(row)[name] !== ro
 
 function placeCell(row) {
   const { campaign, ad_group } = chosen(row);
-  const attributes = { tabindex: -1, title: "Change the destination", disabled: !state.places.length, onclick: () => move([row]) };
-  return h(`button.place${edited(row, "campaign", "ad_group")}`, attributes, h("span", ad_group ?? "No ad group"), h("small", campaign));
+  const attributes = {
+    tabindex: -1,
+    title: "Change the destination",
+    disabled: !state.places.length,
+    onclick: () => move([row]),
+  };
+  return h(
+    `button.place${edited(row, "campaign", "ad_group")}`,
+    attributes,
+    h("span", ad_group ?? "No ad group"),
+    h("small", campaign),
+  );
 }
 
 function matchCell(row) {
@@ -35,19 +50,29 @@ function matchCell(row) {
 }
 
 function detail(row) {
-  const figures = FIGURES.filter(({ key }) => row[key] != null).map(({ key, title, format }) => `${title} ${format(row[key])}`);
+  const figures = FIGURES.filter(({ key }) => row[key] != null).map(
+    ({ key, title, format }) => `${title} ${format(row[key])}`,
+  );
   const shares = Object.entries(row.signals ?? {}).filter(([, share]) => share >= 0.005);
-  const part = ([name, share]) => bar(share, `${SIGNALS[name] ?? capital(name.replaceAll("_", " "))} ${count(Math.round(100 * share))}%`);
+  const part = ([name, share]) =>
+    bar(share, `${SIGNALS[name] ?? capital(name.replaceAll("_", " "))} ${count(Math.round(100 * share))}%`);
   return [
-    h("", h("h3", `Why “${row.keyword}”`), h("p", capital(row.because)), h("small", [...figures, row.currency, row.advertiser].filter(Boolean).join(" · "))),
-    shares.length > 0 && h("", h("h3", "What the score rests on"), h(".row", shares.sort((a, b) => b[1] - a[1]).map(part))),
+    h(
+      "",
+      h("h3", `Why “${row.keyword}”`),
+      h("p", capital(row.because)),
+      h("small", [...figures, row.currency, row.advertiser].filter(Boolean).join(" · ")),
+    ),
+    shares.length > 0 &&
+      h("", h("h3", "What the score rests on"), h(".row", shares.sort((a, b) => b[1] - a[1]).map(part))),
   ];
 }
 
 export const keywords = board({
   kind: "keyword",
   title: "Keywords to add",
-  purpose: "Search terms that fit an ad group and are not keywords yet. Press a to accept, r to reject, ? for more keys.",
+  purpose:
+    "Search terms that fit an ad group and are not keywords yet. Press a to accept, r to reject, ? for more keys.",
   columns: [
     {
       title: "Keyword",
@@ -55,9 +80,20 @@ export const keywords = board({
       value: (row) => row.keyword,
       cell: (row) => titleCell(row, [row.source, row.brand].map(tag)),
     },
-    { title: "Ad group", width: "minmax(90px, 1.7fr)", value: (row) => `${chosen(row).campaign} ${chosen(row).ad_group}`, cell: placeCell },
+    {
+      title: "Ad group",
+      width: "minmax(90px, 1.7fr)",
+      value: (row) => `${chosen(row).campaign} ${chosen(row).ad_group}`,
+      cell: placeCell,
+    },
     { title: "Match", width: "64px", value: (row) => chosen(row).match_type, cell: matchCell },
-    { title: "Score", width: "76px", number: true, value: (row) => row.score, cell: (row) => row.score != null && bar(row.score) },
+    {
+      title: "Score",
+      width: "76px",
+      number: true,
+      value: (row) => row.score,
+      cell: (row) => row.score != null && bar(row.score),
+    },
     ...FIGURES.map((column) => figure(column, !["clicks", "conversions"].includes(column.key))),
   ],
   edits: [

@@ -9,19 +9,28 @@ const TONES = { block: "bad", review: "warn", watch: "" };
 const MEANINGS = { block: "The evidence holds up", review: "A rule of thumb: your call", watch: "Too early to say" };
 
 function placeCell({ campaign, ad_group, campaigns }) {
-  return h(".place", h("span", ad_group ?? campaign ?? "Whole account"), h("small", ad_group ? campaign : (campaigns ?? (campaign && "Whole campaign"))));
+  return h(
+    ".place",
+    h("span", ad_group ?? campaign ?? "Whole account"),
+    h("small", ad_group ? campaign : (campaigns ?? (campaign && "Whole campaign"))),
+  );
 }
 
 function detail(row) {
   const samples = row.samples ?? [];
   const more = row.search_terms - samples.length;
-  const partial = row.checks === "partial" && "Checked only in part. Add the keyword and negative keyword reports to complete it.";
+  const partial =
+    row.checks === "partial" && "Checked only in part. Add the keyword and negative keyword reports to complete it.";
   return [
     h("", h("h3", MEANINGS[row.verdict]), h("p", capital(row.because)), h("small", partial)),
     h(
       "",
       h("h3", `Would block ${plural(row.search_terms, "search term")}`),
-      h(".row", samples.map((text) => h("span.chip", text)), more > 0 && h("small", `and ${count(more)} more`)),
+      h(
+        ".row",
+        samples.map((text) => h("span.chip", text)),
+        more > 0 && h("small", `and ${count(more)} more`),
+      ),
     ),
   ];
 }
@@ -29,15 +38,26 @@ function detail(row) {
 /** A button that shows one of the other reports of `cobid negatives`. */
 function check(title, report, subject, cause) {
   const columns = [
-    { title: capital(subject.replace("_", " ")), cell: (row) => [h("b", row[subject]), h("small", [row.campaign, row.ad_group].filter(Boolean).join(" › "))] },
+    {
+      title: capital(subject.replace("_", " ")),
+      cell: (row) => [h("b", row[subject]), h("small", [row.campaign, row.ad_group].filter(Boolean).join(" › "))],
+    },
     { title: "Finding", cell: (row) => [cause(row), h("small", capital(row.because))] },
   ];
   function onclick() {
     const result = h(".report");
     dialog(title, (close) => [result, h("button.button", { onclick: () => close() }, "Close")]);
-    outlet(result, "Checking…")(async () => {
-      const { negatives: rows, notes } = await request("POST", "api/negatives", { report, brand: state.status.preferences.brand });
-      return rows.length ? h(".card.flush.scroll", table(columns, rows)) : empty("accept", "Nothing found", notes.join("\n"));
+    outlet(
+      result,
+      "Checking…",
+    )(async () => {
+      const { negatives: rows, notes } = await request("POST", "api/negatives", {
+        report,
+        brand: state.status.preferences.brand,
+      });
+      return rows.length
+        ? h(".card.flush.scroll", table(columns, rows))
+        : empty("accept", "Nothing found", notes.join("\n"));
     });
   }
   return h("button.button.slim", { onclick }, title);
@@ -47,7 +67,10 @@ export const negatives = board({
   kind: "negative",
   title: "Negatives to add",
   purpose: "Wasted spend. Nothing here blocks a keyword or a converting search in your data.",
-  tools: [check("Blocked keywords", "conflicts", "blocked_keyword", (row) => `Blocked by “${row.existing_negative}”`), check("Competing ad groups", "overlap", "query", (row) => `Keep it in ${row.winner}`)],
+  tools: [
+    check("Blocked keywords", "conflicts", "blocked_keyword", (row) => `Blocked by “${row.existing_negative}”`),
+    check("Competing ad groups", "overlap", "query", (row) => `Keep it in ${row.winner}`),
+  ],
   columns: [
     {
       title: "Negative",

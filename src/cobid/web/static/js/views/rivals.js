@@ -27,7 +27,16 @@ function listBrands() {
     const columns = [
       { title: "Name", cell: (row) => [h("b", row.competitor), h("small", row.because)] },
       ...FIGURES,
-      { title: "", number: true, cell: (row) => h("button.button.slim", { "aria-label": `Rivals of ${row.competitor}`, onclick: () => explore(row.competitor) }, "Rivals") },
+      {
+        title: "",
+        number: true,
+        cell: (row) =>
+          h(
+            "button.button.slim",
+            { "aria-label": `Rivals of ${row.competitor}`, onclick: () => explore(row.competitor) },
+            "Rivals",
+          ),
+      },
     ];
     return h(".card.flush", h("h2", "Names that behave like brands in your data"), table(columns, competitors));
   });
@@ -40,11 +49,15 @@ function about(rival, phrases) {
     {
       title: "",
       number: true,
-      cell: ({ phrase, competitor, seed }) => acceptButton({ keyword: phrase, source: "rival", because: `names ${competitor}, found from ${seed}` }),
+      cell: ({ phrase, competitor, seed }) =>
+        acceptButton({ keyword: phrase, source: "rival", because: `names ${competitor}, found from ${seed}` }),
     },
   ];
   // A shared context is quoted, with _ where either name stands.
-  const reason = (text) => text.split(/"([^"]*_[^"]*)"(?:, )?/).map((part, index) => (index % 2 ? h("span.chip", part) : part && h("span", part)));
+  const reason = (text) =>
+    text
+      .split(/"([^"]*_[^"]*)"(?:, )?/)
+      .map((part, index) => (index % 2 ? h("span.chip", part) : part && h("span", part)));
   return [
     h(
       ".card.stack",
@@ -55,7 +68,10 @@ function about(rival, phrases) {
         h("span.grow", bar(rival.score)),
         h("button.button.slim", { onclick: () => explore(rival.competitor) }, "Its rivals"),
       ),
-      h("ul.reasons", rival.because.split("; ").map((text) => h("li.row", reason(capital(text))))),
+      h(
+        "ul.reasons",
+        rival.because.split("; ").map((text) => h("li.row", reason(capital(text)))),
+      ),
     ),
     phrases.length > 0 && h(".card.flush", table(columns, phrases)),
   ];
@@ -70,19 +86,43 @@ function explore(seed) {
     const side = h(".stack");
     const drawing = picture(competitors[0].seed, competitors, choose);
     function choose(rival) {
-      drawing.querySelectorAll("[role=button]").forEach((node, index) => node.setAttribute("aria-pressed", competitors[index] === rival));
-      show(side, about(rival, phrases.filter((row) => row.competitor === rival.competitor && row.phrase)));
+      drawing
+        .querySelectorAll("[role=button]")
+        .forEach((node, index) => node.setAttribute("aria-pressed", competitors[index] === rival));
+      show(
+        side,
+        about(
+          rival,
+          phrases.filter((row) => row.competitor === rival.competitor && row.phrase),
+        ),
+      );
     }
     choose(competitors[0]);
-    const legend = [...new Set(competitors.map((row) => row.relation))].map((name) => h(`span.tag.${RELATIONS[name] ?? "warn"}`, capital(name)));
-    return h(".halves", h(".card", drawing, h(".row", legend, h("small", "Nearer the middle is a closer match. A larger dot has more volume."))), side);
+    const legend = [...new Set(competitors.map((row) => row.relation))].map((name) =>
+      h(`span.tag.${RELATIONS[name] ?? "warn"}`, capital(name)),
+    );
+    return h(
+      ".halves",
+      h(
+        ".card",
+        drawing,
+        h(".row", legend, h("small", "Nearer the middle is a closer match. A larger dot has more volume.")),
+      ),
+      side,
+    );
   });
 }
 
 const element = h(
   "section.view",
   heading("Rivals", "The brands that people search for in the same way, and the queries that name them."),
-  form(".row", () => explore(input.value), input, h("button.button.primary", "Find rivals"), h("button.button", { type: "button", onclick: listBrands }, "All brands")),
+  form(
+    ".row",
+    () => explore(input.value),
+    input,
+    h("button.button.primary", "Find rivals"),
+    h("button.button", { type: "button", onclick: listBrands }, "All brands"),
+  ),
   results,
 );
 listen("edition", () => {

@@ -1,0 +1,60 @@
+"""How quickly the review page responds with a long list, in headless Chromium.
+
+python benchmarks/page.py INDEX
+"""
+
+import shutil
+import sys
+from time import perf_counter
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+from serve import serving
+
+# Each frame jumps further than a screen, so every line in view is drawn anew.
+SCROLL = """async grid => {
+  const times = [];
+  for (let frame = 0; frame < 300; frame++) {
+    const start = performance.now();
+    grid.scrollTop += 5000;
+    await new Promise(requestAnimationFrame);
+    times.push(performance.now() - start);
+  }
+  return times;
+}"""
+PAINTED = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+
+
+def main() -> None:
+    with serving(sys.argv[1]) as port, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_default_timeout(120_000)
+        first = page.locator(".lines > [role=row]").first
+
+        def timed(name, *actions):
+            start = perf_counter()
+            for action in actions:
+                action()
+            page.evaluate(PAINTED)
+            print(f"{name:>24}: {1000 * (perf_counter() - start):6.0f} ms")
+
+        def keys(*names):
+            return lambda: [page.keyboard.press(name) for name in names]
+
+        timed("first load, with ranking", lambda: page.goto(f"http://127.0.0.1:{port}/"), first.wait_for)
+        timed("reload", page.reload, first.wait_for)
+        print(page.locator(".bulk:visible .grow").inner_text())
+        frames = page.locator(".grid:visible").evaluate(SCROLL)
+        print("scrolling: median frame {:.0f} ms, p99 {:.0f} ms".format(*np.percentile(frames, [50, 99])))
+        timed("jump to the top", keys("Home"))
+        timed("accept one", keys("a"), page.locator("[data-verdict=accepted]").wait_for)
+        for column in ("Score", "Keyword"):
+            page.get_by_role("button", name=column, exact=True).focus()
+            timed(f"sort by {column.lower()}", keys("Enter"))
+        timed("search", keys("/", "k"))
+        keys("Backspace", "Enter")()
+        timed("reject all", keys("Control+a", "r"), page.locator("[data-verdict=rejected]").first.wait_for)
+
+
+if __name__ == "__main__":
+    main()
