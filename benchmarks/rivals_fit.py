@@ -29,6 +29,7 @@ from cobid.reports import read_tables
 from cobid.text import words
 
 TOP, FOLDS = 10, 4
+FIXED = {"versus": 1.0}  # "x vs y" is too rare in the labelled logs to fit a weight for
 GROUPS = {
     "brand likeness": ["brand", "brand odds"],
     "shared words": ["words", "followers"],
@@ -102,7 +103,7 @@ def cases_of(name, log, brand, markets):
         for seed in filter(None, (find_seed(mined.log, mined.names, text) for text in market["seeds"])):
             side = ranker.seed_side(mined.log, mined.associations, mined.tck, seed)
             rows = ranker.candidates(mined.names, seed, ranker.nearness(side))
-            signals, between = ranker.signals(mined.names, seed, side, rows)
+            signals, between = ranker.signals(mined.log, mined.names, seed, side, rows)
             keys = {key_of(words(brand)) for brand in market["brands"]}
             rival = mined.names.table["key"].gather(rows).is_in(keys).to_numpy()
             brands = {key for key in keys if not any(key.startswith(other) for other in keys - {key})}
@@ -112,7 +113,8 @@ def cases_of(name, log, brand, markets):
 
 def fit_rivals(cases, without=()):
     """Logistic regression on the signals, then again with the agreement that the first fit gives."""
-    names = [name for name in cases[0].signals if name not in without]
+    names = [name for name in cases[0].signals if name not in (*without, *FIXED)]
+    fixed = {"agreement": 0.0} | {name: weight for name, weight in FIXED.items() if name not in without}
     x = np.vstack([np.column_stack([case.signals[name] for name in names]) for case in cases])
     y = np.concatenate([case.rival for case in cases])
 
@@ -120,7 +122,7 @@ def fit_rivals(cases, without=()):
         spread = x.std(axis=0) + 0.02
         model = LogisticRegression(C=0.05, solver="newton-cholesky").fit(x / spread, y)
         fitted = np.append(model.coef_[0] / spread, model.intercept_).round(4).tolist()
-        return {"agreement": 0.0} | dict(zip([*names, "bias"], fitted, strict=True))
+        return fixed | dict(zip([*names, "bias"], fitted, strict=True))
 
     fitted = regress(x, names)
     if "agreement" in without:

@@ -9,6 +9,7 @@ from cobid.competitors import generic, reasons
 from cobid.competitors.associations import Associations
 from cobid.competitors.graph import Side, marginals
 from cobid.competitors.log import Log
+from cobid.competitors.matrices import among
 from cobid.competitors.names import Names
 from cobid.competitors.ranker import Ranker
 from cobid.competitors.seeds import Seed, distinct
@@ -17,9 +18,11 @@ from cobid.competitors.weights import stored
 from cobid.core.arrays import Array
 from cobid.core.progress import note
 
-_MIN_SCORES = {"rival": 0.01, "brand": 0.08, "product": 0.15}
-_GULF = 4.5  # in log odds: a name this far behind the third best is from another market
-_LISTED = 0.4  # the chance of being a brand that puts a name in the list of brands
+_MIN_SCORES = {"rival": 0.01, "brand": 0.08, "product": 0.1}
+_GULF = 4.0  # in log odds: a name this far behind the third best is from another market
+_ALSO_RAN = 0.3  # of the best score for a generic seed's brands
+_OWN_MODEL = 0.35  # a name with this share of its queries beside the seed is no substitute for it
+_LISTED = 0.7  # the chance of being a brand that puts a name in the list of brands
 _PRODUCT_SHARE = 0.4  # of a generic seed's answer
 
 
@@ -39,23 +42,29 @@ def best(log: Log, names: Names, ranker: Ranker, side: Side, seed: Seed, top: in
 
     def explained(relation: str, rows: Array, scores: Array) -> list[Answer]:
         rows, scores = chosen(relation, rows, scores)
-        because = reasons.shared_contexts(log, ranker.contexts, side.rows, side.portraits.core, rows)
+        because = reasons.shared_contexts(log, seed.words, side, rows)
         return _answers(relation, rows, scores, because)
+
+    def rivals() -> tuple[Array, Array]:
+        rows = ranker.candidates(names, seed, nearness)
+        with_seed, pairs = ranker.signals(log, names, seed, side, rows)
+        scores = marginals(with_seed, pairs, stored().rival) * (with_seed["own model"] ** 2 < _OWN_MODEL)
+        odds = logit(scores.clip(1e-9, 1 - 1e-9))
+        return rows, scores * (odds >= np.sort(odds)[-3:][:1] - _GULF)
 
     sellers, joint = generic.companions(ranker, names, seed, side)
     if not generic.is_generic(side, ranker.portraits.brand[sellers], joint):
-        rows = ranker.candidates(names, seed, nearness)
-        scores = marginals(*ranker.signals(names, seed, side, rows), stored().rival)
-        odds = logit(scores.clip(1e-9, 1 - 1e-9))
-        leaders = np.sort(odds)[-3:]
-        return explained("rival", rows, scores * (odds >= leaders[:1] - _GULF))
+        return explained("rival", *rivals())
 
     scores = generic.seller_scores(ranker, sellers, joint, nearness)
-    rows, scores = chosen("brand", sellers, scores)
-    met = (np.intersect1d(seed.queries, names.queries[row], assume_unique=True) for row in rows)
+    rows, scores = chosen("brand", sellers, scores * (scores >= _ALSO_RAN * scores.max(initial=0)))
+    met = (names.queries[row][among(names.queries[row], seed.queries)] for row in rows)
     brands = _answers("brand", rows, scores, [f"together in {reasons.examples(log, queries)}" for queries in met])
+    if len(brands) < 2:  # few brands are searched with the seed, but some may be searched in its place
+        rows, scores = rivals()
+        brands = explained("brand", rows, scores * (scores >= _ALSO_RAN)) or brands
     products = explained("product", *generic.neighbours(ranker, names, seed, side, nearness))
-    products = [answer for answer in products if answer.row not in rows]
+    products = [answer for answer in products if answer.row not in {brand.row for brand in brands}]
     products = products[: max(int(top * _PRODUCT_SHARE), top - len(brands))]
     return brands[: top - len(products)] + products
 
@@ -82,13 +91,17 @@ def brands(log: Log, names: Names, ranker: Ranker, top: int) -> list[Answer]:
     """The brand-like names that cost most or, where costs are unknown, are searched most."""
     chance = ranker.portraits.brand
     rows = np.flatnonzero((chance >= _LISTED) & (ranker.portraits.queries > 2))
-    cost = names.figures["cost"].gather(rows).fill_null(0).to_numpy()
-    order = np.lexsort((rows, -(names.volume[rows] * chance[rows]).round(3), -cost.round(6)))
-    rows, _ = distinct(names, rows[order], np.linspace(2e6, 1e6, len(rows)), top + 1)
+    cost = names.figures["cost"].fill_null(0).to_numpy()
+
+    def in_order(rows: Array) -> Array:
+        return rows[np.lexsort((rows, -names.volume[rows], -cost[rows]))]
+
+    # The figures are the point here, so a longer name stands for a word only if it has nearly all of its queries.
+    rows, _ = distinct(names, in_order(rows), np.linspace(2e6, 1e6, len(rows)), top + 1, bound=0.9)
     if len(rows) > top:
         note(f"These are the first {top} brand-like names. Raise --top for more.")
-    rows = rows[:top]
-    return _answers("brand", rows, chance[rows], [reasons.examples(log, names.queries[row]) for row in rows])
+    rows = in_order(rows)[:top]
+    return _answers("brand", rows, chance[rows], [reasons.examples(log, names.queries[row]) for row in rows.tolist()])
 
 
 def _answers(relation: str, rows: Array, scores: Array, because: list[str]) -> list[Answer]:

@@ -59,7 +59,8 @@ class Associations(Part):
 
 def _profiles(log: Log, uses: Uses, word_name: Array, height: int, width: int) -> Matrix:
     use, word, distance = log.around(uses)
-    beside = (distance != 0) & (word_name[word] >= 0)
+    itself = (uses.size[use] == 1) & (word == log.tokens.items[uses.start[use]])
+    beside = (distance != 0) & ~itself & (word_name[word] >= 0)
     pairs = np.sort(use[beside] << 32 | word_name[word[beside]])
     pairs = pairs[np.diff(pairs, prepend=-1) != 0]  # a word that a query repeats counts once
     use, weight = pairs >> 32, log.weight[uses.query]
@@ -67,4 +68,4 @@ def _profiles(log: Log, uses: Uses, word_name: Array, height: int, width: int) -
     volume = np.repeat(np.bincount(uses.name, weight, height), np.diff(joint.indptr))
     joint.data = np.floor(1 + np.log2(joint.data)) * (joint.data >= MIN_CONFIDENCE * volume)
     joint.eliminate_zeros()
-    return joint.astype(np.float32)
+    return sparse.csr_array(joint, dtype=np.float32)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from cobid.competitors.log import Log, Uses, rows_of
+from cobid.competitors.log import Log, Uses
 from cobid.competitors.matrices import Matrix, Weighted, strongest
 from cobid.core.arrays import Array
 from cobid.core.parts import Part
@@ -14,11 +14,12 @@ from cobid.core.parts import Part
 WORDS, AFTER, VERSUS, SLOTS = KINDS = range(4)
 _MAX_PER_KIND = 150  # contexts that are kept for one name
 _KIND_SHIFT = 60
+_SHORT = 3  # words beside a name
 
 
 @dataclass(frozen=True)
 class Contexts(Part):
-    """Only contexts that several names share are kept. They are the columns, in order of kind."""
+    """Only comparisons, and contexts that several names share, are kept. They are the columns, in order of kind."""
 
     codes: Array  # ascending: the kind, then a word or the hash of a slot
     rarity: Array  # log(1 + names ÷ names seen in the context)
@@ -30,21 +31,21 @@ class Contexts(Part):
     def fit(cls, log: Log, uses: Uses, height: int) -> "Contexts":
         use, code = _observe(log, uses)
         codes, column = np.unique(code, return_inverse=True)
-        counts = sparse.csr_array((np.ones(len(use), np.float32), (uses.name[use], column)), (height, len(codes)))
+        counts = sparse.csr_array((_focus(log, uses)[use], (uses.name[use], column)), (height, len(codes)))
         names = np.bincount(counts.indices, minlength=len(codes))
         example = np.zeros(len(codes), np.int64)
         np.maximum.at(example, column, use)
-        shared = np.flatnonzero(names > 1)
+        shared = np.flatnonzero((names > 1) | (codes >> _KIND_SHIFT == VERSUS))
         codes, rarity = codes[shared], np.log1p(height / names[shared]).astype(np.float32)
         matrix = _weigh(counts[:, shared], codes, rarity)
         return cls(codes, rarity, uses.keep(example[shared]), Weighted.of(matrix), Weighted.of(matrix.T.tocsr()))
 
     def describe(self, log: Log, uses: Uses) -> Matrix:
         """The row of a name that the fit did not meet."""
-        columns = self._columns(_observe(log, uses)[1])
-        columns = columns[columns >= 0]
-        ones = np.ones(len(columns), np.float32)
-        counts = sparse.csr_array((ones, (np.zeros_like(columns), columns)), (1, len(self.codes)))
+        use, codes = _observe(log, uses)
+        columns = self._columns(codes)
+        use, columns = use[columns >= 0], columns[columns >= 0]
+        counts = sparse.csr_array((_focus(log, uses)[use], (np.zeros_like(columns), columns)), (1, len(self.codes)))
         return _weigh(counts, self.codes, self.rarity)
 
     def span(self, kind: int) -> slice:
@@ -72,7 +73,7 @@ def _observe(log: Log, uses: Uses) -> tuple[Array, Array]:
     root = log.root[word].astype(np.int64)
     telling = ~log.filler[word] & (distance != 0)
     comparing = np.zeros(len(uses.name), bool)
-    comparing[use[np.isin(word, rows_of(log.words["word"], ["versus", "vs"]))]] = True
+    comparing[use[np.isin(word, log.comparisons())]] = True
     # A phrase's own words count: `inn` makes `holiday inn` like `comfort inn`, and like `ramada`.
     own = ~log.filler[word] & (distance == 0) & (uses.size[use] > 1)
     plain = telling & ~comparing[use]
@@ -87,6 +88,12 @@ def _observe(log: Log, uses: Uses) -> tuple[Array, Array]:
         np.concatenate([*(use[wanted] for wanted in chosen.values()), filled]),
         np.concatenate([*codes, slot[filled] | SLOTS << _KIND_SHIFT]),
     )
+
+
+def _focus(log: Log, uses: Uses) -> Array:
+    """What each use counts for. The words of a long query have little to do with each other."""
+    others = log.tokens.starts[uses.query + 1] - log.tokens.starts[uses.query] - uses.size
+    return np.asarray(_SHORT / np.maximum(others, _SHORT), np.float32)
 
 
 def _weigh(counts: Matrix, codes: Array, rarity: Array) -> Matrix:

@@ -1,13 +1,14 @@
 """The factor graph: a binary label for each (seed, candidate) pair, and its marginals by damped mean-field."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, logit
 
-from cobid.competitors.contexts import AFTER, SLOTS, VERSUS, WORDS, Contexts
-from cobid.competitors.matrices import Matrix, products
+from cobid.competitors.contexts import AFTER, KINDS, SLOTS, VERSUS, WORDS, Contexts
+from cobid.competitors.matrices import Matrix, cosines, products
 from cobid.competitors.portraits import Portraits
 from cobid.core.arrays import Array
 
@@ -15,24 +16,28 @@ Signals = dict[str, Array]
 _ROUNDS, _DAMPING = 12, 0.5
 
 
-class Side(NamedTuple):
+@dataclass(frozen=True)
+class Side:
     """Some names, as one side of a comparison."""
 
     portraits: Portraits
-    rows: Matrix  # of `Contexts`
+    rows: Matrix  # their contexts
+    contexts: Contexts
+
+    @cached_property
+    def kinds(self) -> list[Matrix]:
+        return [self.rows[:, self.contexts.span(kind)] for kind in KINDS]
 
 
-def likeness(contexts: Contexts, left: Side, right: Side) -> Signals:
+def likeness(left: Side, right: Side) -> Signals:
     """The signals of each pair of a left and a right name. Each is symmetric."""
     a, b = left.portraits, right.portraits
-    words, after, versus, slots = (
-        (left.rows[:, contexts.span(kind)], right.rows[:, contexts.span(kind)])
-        for kind in (WORDS, AFTER, VERSUS, SLOTS)
-    )
+    words, after, slots = ((left.kinds[kind], right.kinds[kind]) for kind in (WORDS, AFTER, SLOTS))
 
-    def named(kind: int, rows: tuple[Matrix, Matrix]) -> Array:
+    def named(kind: int) -> Array:
         """How strongly one name of the pair is itself a context of the other."""
-        there, back = _pick(rows[0], contexts.column(kind, b.core)), _pick(rows[1], contexts.column(kind, a.core))
+        there = _pick(left.kinds[kind], left.contexts.column(kind, b.core))
+        back = there if left is right else _pick(right.kinds[kind], left.contexts.column(kind, a.core))
         return np.asarray(np.sqrt(np.maximum(there, back.T)))
 
     return {
@@ -40,13 +45,13 @@ def likeness(contexts: Contexts, left: Side, right: Side) -> Signals:
         "followers": np.log1p(products(after[0].sign(), after[1].sign())),
         "slots": np.sqrt(products(*slots)),
         "slot count": np.log1p(products(slots[0].sign(), slots[1].sign())),
-        "meaning": a.meaning @ b.meaning.T,
-        "sequel": a.sequel @ b.sequel.T,
-        "trade": a.trade @ b.trade.T,
-        "topics": a.topics @ b.topics.T,
-        "manner": a.manner @ b.manner.T,
-        "together": named(WORDS, words),
-        "versus": named(VERSUS, versus),
+        "meaning": cosines(a.meaning, b.meaning),
+        "sequel": cosines(a.sequel, b.sequel),
+        "trade": cosines(a.trade, b.trade),
+        "topics": cosines(a.topics, b.topics),
+        "manner": cosines(a.manner, b.manner),
+        "together": named(WORDS),
+        "versus": named(VERSUS),
         "volume gap": np.abs(np.log(a.volume)[:, None] - np.log(b.volume)),
         "both phrases": np.outer(a.tail >= 0, b.tail >= 0),
         "same tail": (a.tail[:, None] == b.tail) & (b.tail >= 0),
@@ -72,7 +77,7 @@ def agreement(between: Array, beliefs: Array) -> Array:
     weight = beliefs**2  # a few likely rivals should outweigh a crowd of unlikely ones
     others = 1 - np.eye(len(beliefs))
     typical = (between * others).sum() / max(others.sum(), 1)
-    return np.asarray(((between - typical) * others) @ weight / (others @ weight + 0.05))
+    return np.asarray(((between - typical) * others * weight).sum(axis=1) / (weight.sum() - weight + 0.05))
 
 
 def marginals(with_seed: Signals, pairs: Signals, weights: Mapping[str, float]) -> Array:
@@ -86,6 +91,8 @@ def marginals(with_seed: Signals, pairs: Signals, weights: Mapping[str, float]) 
 
 def _pick(rows: Matrix, columns: Array) -> Array:
     """These columns, dense. A negative one is all zeros."""
-    picked = np.zeros((rows.shape[0], len(columns)), np.float32)
-    picked[:, columns >= 0] = rows[:, columns[columns >= 0]].toarray()
-    return picked
+    wanted, place = np.unique(columns, return_inverse=True)
+    found = np.minimum(np.searchsorted(wanted, rows.indices), len(wanted) - 1)
+    picked, hit = np.zeros((rows.shape[0], len(wanted)), np.float32), np.isin(rows.indices, wanted)
+    picked[np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))[hit], found[hit]] = rows.data[hit]
+    return picked[:, place]

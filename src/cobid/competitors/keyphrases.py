@@ -6,7 +6,7 @@ import polars as pl
 from cobid.competitors.contexts import WORDS
 from cobid.competitors.graph import Side
 from cobid.competitors.log import Log
-from cobid.competitors.matrices import strongest
+from cobid.competitors.matrices import among, strongest
 from cobid.competitors.names import Names
 from cobid.competitors.ranker import Ranker
 from cobid.competitors.settings import CompetitorSettings
@@ -21,26 +21,29 @@ def keyphrases(
 ) -> tuple[Array, pl.DataFrame]:
     """Each name's best queries, most searched first, and the place in `rows` that each belongs to.
 
-    Queries that also hold the seed are chosen before the others. With a `taste`, the rest are those that suit the
-    seed: for `whirlpool`, `samsung dryer` and not `samsung phone`.
+    Queries that also hold the seed have first claim on half the places. With a `taste`, queries are preferred that
+    suit the seed: for `whirlpool`, `samsung dryer` and not `samsung phone`.
     """
     pools = [
-        np.union1d(queries[:_POOL], np.intersect1d(queries, of_seed, assume_unique=True)[:_POOL])
+        np.union1d(queries[:_POOL], queries[among(queries, of_seed)][:_POOL])
         for queries in (names.queries[row] for row in rows)
     ]
     owner = np.repeat(np.arange(len(rows)), [len(pool) for pool in pools])
     queries = np.concatenate([rows[:0], *pools])
     usable = ~unfit(log.queries["query"].gather(queries), settings.platform).to_numpy()
     owner, queries = owner[usable], queries[usable]
-    with_seed, merit = np.isin(queries, of_seed), np.log1p(log.weight[queries])
+    with_seed, merit = among(queries, of_seed), np.sqrt(log.weight[queries])
     if taste:
         tokens, own = log.tokens.take(queries), names.words.take(rows)
         is_own = np.isin(owner[tokens.rows()] << 32 | tokens.items, own.rows().astype(np.int64) << 32 | own.items)
         tokens = tokens.keep(~log.filler[tokens.items] & ~is_own)
         fit = np.bincount(tokens.rows(), _word_fit(*taste, log.root[tokens.items]), len(queries))
-        merit *= ((fit + 0.35) / (tokens.sizes() + 0.4)) ** 2
-    chosen = np.flatnonzero(strongest(owner, merit.round(4) + 100 * with_seed, settings.top_phrases))
-    chosen = chosen[np.lexsort((-merit[chosen].round(4), -log.weight[queries[chosen]], owner[chosen]))]
+        merit *= ((fit + 0.35) / (tokens.sizes() + 0.4)) ** 2 / (1 + 0.05 * tokens.sizes())
+    merit = merit.round(4)
+    favoured = with_seed & strongest(owner, merit * with_seed, (settings.top_phrases + 1) // 2)
+    chosen = np.flatnonzero(strongest(owner, np.where(favoured, np.inf, merit), settings.top_phrases))
+    chosen = chosen[np.unique(queries[chosen], return_index=True)[1]]  # a query of two competitors goes to the first
+    chosen = chosen[np.lexsort((-merit[chosen], -log.weight[queries[chosen]], owner[chosen]))]
     phrases = log.queries[queries[chosen]].rename({"query": "phrase"})
     return owner[chosen], phrases.insert_column(2, pl.Series("with_seed", with_seed[chosen]))
 
@@ -51,5 +54,5 @@ def _word_fit(ranker: Ranker, seed: Side, roots: Array) -> Array:
     known = column >= 0
     fit = np.zeros(len(roots))
     fit[known] = (ranker.lens.words[column[known]] @ seed.portraits.meaning[0]).clip(0, 1)
-    fit[np.isin(column, seed.rows[:, ranker.contexts.span(WORDS)].indices)] = 1
+    fit[np.isin(column, seed.kinds[WORDS].indices)] = 1
     return fit

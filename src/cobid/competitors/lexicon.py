@@ -24,6 +24,8 @@ ceramic porcelain marble granite concrete fiberglass leather suede cotton wool s
 men mens man women womens woman womans ladies boy boys girl girls kid kids child childs children childrens baby infant
 newborn toddler teen junior juniors youth adult senior unisex male female christmas halloween thanksgiving easter
 birthday wedding spring summer autumn fall winter daily weekly monthly annual diy homemade printable replacement
+king queen twin size sized xl xxl plus semi handheld stand alone made proof resistant exclusive near cooling heated
+hypoallergenic programmable camo floral striped plaid glitter sequin boho floating hanging sliding folded wifi usb led
 buy buying sell selling rent renting rental lease find get make install repair compare order shop cost price prices
 """
 _PLACES = """
@@ -46,7 +48,7 @@ KINDS = {
     "owner": "for|by|with|vs|versus|or",
     "article": "the|a|an|my|your",
     "link": "of|to|on|and",
-    "question": "how|what|whats|why|when|where|who|which|is|are|do|does|can|should|i|you|me|it",
+    "question": "how|what|whats|why|when|where|who|which|is|are|do|does|can|should|i|you|me|it|that|this|has|have",
     "address": "www|com|net",
     "body": "gov|org|edu",
     "number": r"[\d./]+",

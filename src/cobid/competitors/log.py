@@ -72,11 +72,16 @@ class Log(Part):
         return cls(queries, weight[order], tokens, words.to_frame(), postings, root, filler)
 
     def spell(self, ids: Array) -> list[str]:
-        return self.words["word"].gather(ids).to_list()
+        return texts_at(self.words["word"], ids)
 
     def frequency(self, ids: Array) -> Array:
         """How many queries hold each word."""
         return np.asarray(self.postings.starts[ids + 1] - self.postings.starts[ids])
+
+    def comparisons(self) -> Array:
+        """The words that join the two sides of `x vs y`."""
+        ids = rows_of(self.words["word"], ["versus", "vs"])
+        return np.asarray(ids[ids >= 0])
 
     def find(self, spellings: list[list[str]]) -> Uses:
         """The uses of one name, given each way to write it."""
@@ -110,6 +115,11 @@ def text_of(words: list[str]) -> str:
         word[1:] if UNSPACED.match(word) and before.endswith(word[0]) else f" {word}"
         for before, word in zip(["", *words], words, strict=False)
     ).strip()
+
+
+def texts_at(column: pl.Series, rows: Array) -> list[str]:
+    """A gather has the fixed cost of some fifty single look-ups."""
+    return [column[row] for row in rows.tolist()] if len(rows) < 50 else column.gather(rows).to_list()
 
 
 def rows_of(ascending: pl.Series, texts: list[str]) -> Array:

@@ -32,6 +32,14 @@ class Weighted(Part):
         return sparse.csr_array((self.weights[places], self.ids.items[places], offsets(sizes)), (len(rows), self.width))
 
 
+def among(values: Array, ascending: Array) -> Array:
+    """`np.isin`, at a cost that hardly grows with `ascending`."""
+    if not len(ascending):
+        return np.zeros(len(values), bool)
+    places = np.searchsorted(ascending, values.astype(ascending.dtype))
+    return np.asarray(ascending[np.minimum(places, len(ascending) - 1)] == values)
+
+
 def unit(vectors: Array) -> Array:
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9), np.float32)
 
@@ -51,15 +59,20 @@ def products(left: Matrix, right: Matrix) -> Array:
     return np.asarray((left @ right.T).toarray())
 
 
+def cosines(left: Array, right: Array) -> Array:
+    """Of unit vectors. At these sizes BLAS spends longer waking its threads, on a busy machine ten times longer."""
+    return np.asarray(np.einsum("ik,jk->ij", left, right))
+
+
 def axes_of(matrix: Matrix, weights: Array, size: int) -> Array:
     """The leading right singular vectors of the weighted rows, by subspace iteration from a fixed start."""
     rows = np.flatnonzero(weights)
-    matrix = sparse.diags_array(weights[rows].astype(np.float32)) @ matrix[rows]
+    matrix = sparse.csr_array(sparse.diags_array(weights[rows].astype(np.float32)) @ matrix[rows])
     size = min(size, min(matrix.shape) // 4)  # with nearly as many axes as rows, nothing would be smoothed
-    basis = np.random.default_rng(0).standard_normal((matrix.shape[1], 2 * size), np.float32)
-    for _ in range(4):
-        basis = matrix.T @ (matrix @ basis)
+    basis = np.random.default_rng(0).standard_normal((matrix.shape[1], size * 3 // 2), np.float32)
+    for _ in range(2):
+        basis = matrix.T @ (matrix @ (matrix.T @ (matrix @ basis)))
         strength, turn = np.linalg.eigh(basis.T.astype(float) @ basis.astype(float))
-        basis = basis @ (turn / np.sqrt(np.maximum(strength, 1e-9 * strength.max(initial=1)))).astype(np.float32)
+        basis = basis @ (turn / np.sqrt(np.maximum(strength, 1e-12 * strength.max(initial=1)))).astype(np.float32)
     image = (matrix @ basis).astype(float)
     return np.asarray(basis @ np.linalg.eigh(image.T @ image)[1][:, ::-1][:, :size], np.float32)

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from cobid.competitors.log import Log, Uses, rows_of, text_of
+from cobid.competitors.log import Log, Uses, rows_of, text_of, texts_at
 from cobid.core.arrays import Array, Lists, offsets
 from cobid.core.parts import Part
 
@@ -84,7 +84,7 @@ class Names(Part):
         return int(rows_of(self.table["key"], [key_of(words)])[0])
 
     def spell(self, rows: Array) -> list[str]:
-        return self.table["name"].gather(rows).to_list()
+        return texts_at(self.table["name"], rows)
 
     def as_typed(self, log: Log, rows: Array) -> list[str]:
         """Names as searchers mostly write them: `at&t` and `kohl's`, where the words are `at t` and `kohls`."""
@@ -93,7 +93,7 @@ class Names(Part):
             shown.append(text_of(name.split()))
             if " " in name:
                 pattern = re.compile(r"\b" + r"(?: ?[&+] ?|[ .'-])".join(map(re.escape, name.split())) + r"\b")
-                found = map(pattern.search, log.queries["query"].gather(self.queries[row][:20]).to_list())
+                found = map(pattern.search, texts_at(log.queries["query"], self.queries[row][:20]))
                 forms = Counter(match[0] for match in found if match)
                 shown[-1] = max(forms, key=lambda form: forms[form], default=shown[-1])
         return shown

@@ -8,6 +8,7 @@ from cobid.competitors.associations import Associations
 from cobid.competitors.contexts import WORDS, Contexts
 from cobid.competitors.graph import Side, Signals, likeness, standing
 from cobid.competitors.log import Log, Uses
+from cobid.competitors.matrices import among, cosines
 from cobid.competitors.names import Names
 from cobid.competitors.portraits import Lens, Portraits
 from cobid.competitors.seeds import Seed, meetings, same_brand
@@ -41,7 +42,7 @@ class Ranker(Part):
         return cls(habits, contexts, lens, lens.portray(log, contexts, rows, names.words, found, **known))
 
     def side(self, rows: Array) -> Side:
-        return Side(self.portraits[rows], self.contexts.of_name[rows])
+        return Side(self.portraits[rows], self.contexts.of_name[rows], self.contexts)
 
     def seed_side(self, log: Log, associations: Associations, topics: Topics, seed: Seed) -> Side:
         if seed.uses is None:
@@ -58,13 +59,13 @@ class Ranker(Part):
             "queries": queries,
             "volume": log.weight[seed.queries].sum(keepdims=True),
         }
-        return Side(self.lens.portray(log, self.contexts, rows, words, found, **known), rows)
+        return Side(self.lens.portray(log, self.contexts, rows, words, found, **known), rows, self.contexts)
 
     def nearness(self, seed: Side) -> Array:
         """A quick likeness of every name to the seed."""
-        bag, names, own = seed.rows[:, self.contexts.span(WORDS)], self.portraits, seed.portraits
+        bag, names, own = seed.kinds[WORDS], self.portraits, seed.portraits
         words = self.contexts.of_context[bag.indices].T @ bag.data
-        meaning, trade = np.maximum(names.meaning @ own.meaning[0], 0), np.maximum(names.trade @ own.trade[0], 0)
+        meaning, trade = cosines(own.meaning, names.meaning)[0].clip(0), cosines(own.trade, names.trade)[0].clip(0)
         return np.asarray(np.sqrt(words) + 1.2 * meaning**2 + 0.4 * trade**2)
 
     def shortlist(self, names: Names, seed: Seed | None, promise: Array, size: int = SHORTLIST) -> Array:
@@ -75,17 +76,21 @@ class Ranker(Part):
         rows = rows[np.argsort(-promise[rows], kind="stable")]
         if seed is None:
             return rows[:size]
-        return rows[np.array([not same_brand(seed.words, name.split()) for name in names.spell(rows)], bool)][:size]
+        other = np.array([not same_brand(seed.words, name.split()) for name in names.spell(rows)], bool)
+        return np.asarray(rows[other][:size])
 
     def candidates(self, names: Names, seed: Seed, nearness: Array) -> Array:
         known = self.portraits
         return self.shortlist(names, seed, nearness**3 * known.brand**0.7 * np.minimum(known.queries, 100) ** 0.3)
 
-    def signals(self, names: Names, seed: Seed, side: Side, rows: Array) -> tuple[Signals, Signals]:
+    def signals(self, log: Log, names: Names, seed: Seed, side: Side, rows: Array) -> tuple[Signals, Signals]:
         """The signals of each candidate with the seed, and of each pair of candidates."""
         others = self.side(rows)
-        unary = {signal: values[0] for signal, values in likeness(self.contexts, side, others).items()}
-        # Most queries that name a brand's own model name the brand too: `samsung galaxy`. A comparison is not that.
-        share = meetings(names, seed, rows, _SAMPLE) / (np.minimum(others.portraits.queries, _SAMPLE) + 1)
-        unary["own model"] = np.sqrt(share) * (unary["versus"] == 0)
-        return unary | standing(others.portraits), likeness(self.contexts, others, others)
+        unary = {signal: values[0] for signal, values in likeness(side, others).items()}
+        # Many queries that name a brand's own model name the brand too: `samsung galaxy`. A comparison is not that.
+        plain = seed.queries
+        for word in log.comparisons():
+            plain = plain[~among(plain, log.postings[word])]
+        share = meetings(names, plain, rows, _SAMPLE) / (np.minimum(others.portraits.queries, _SAMPLE) + 1)
+        unary["own model"] = np.sqrt(share)
+        return unary | standing(others.portraits), likeness(others, others)

@@ -8,13 +8,13 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from cobid.competitors.log import Log, Uses
+from cobid.competitors.matrices import among
 from cobid.competitors.names import MAX_USES, Names, key_of, spellings_of
 from cobid.core.arrays import Array, ranges
 from cobid.core.progress import note
 from cobid.text import normalise, words
 
 MIN_EVIDENCE = 3  # queries that hold a seed
-_BOUND = 0.7  # a word with this share of its queries in one phrase is only a part of that name
 _RIVAL_SPELLING = 0.3  # of the best spelling's score: another needs this much to be shown in its place
 
 
@@ -51,21 +51,20 @@ def find_seed(log: Log, names: Names, typed: str) -> Seed | None:
     return None
 
 
-def meetings(names: Names, seed: Seed, rows: Array, limit: int) -> Array:
-    """How many of each name's first `limit` queries hold the seed."""
+def meetings(names: Names, wanted: Array, rows: Array, limit: int) -> Array:
+    """How many of each name's first `limit` queries are among `wanted`, which is ascending."""
     starts = names.queries.starts[rows]
     sizes = np.minimum(names.queries.starts[rows + 1] - starts, limit)
     queries = names.queries.items[ranges(starts, sizes)]
-    places = np.minimum(np.searchsorted(seed.queries, queries), len(seed.queries) - 1)
-    return np.bincount(np.repeat(np.arange(len(rows)), sizes), seed.queries[places] == queries, len(rows))
+    return np.bincount(np.repeat(np.arange(len(rows)), sizes), among(queries, wanted), len(rows))
 
 
 def same_brand(first: list[str], second: list[str]) -> bool:
     """Whether one name holds the other (`verizon wireless`), begins it (`otterbox`) or misspells it (`sketchers`)."""
+    if first[0][0] != second[0][0] and first[0] not in second and second[0] not in first:
+        return False
     if f" {' '.join(first)} " in f" {' '.join(second)} " or f" {' '.join(second)} " in f" {' '.join(first)} ":
         return True
-    if first[0][0] != second[0][0]:
-        return False
     short, long = sorted((key_of(first), key_of(second)), key=len)
     if long in (short, f"{short}s") or (len(short) >= 5 and long.startswith(short)):
         return True
@@ -73,24 +72,29 @@ def same_brand(first: list[str], second: list[str]) -> bool:
     return len(long) >= 6 and long.isalpha() and short.isalpha() and OSA.distance(short, long) <= 1
 
 
-def distinct(names: Names, rows: Array, scores: Array, top: int) -> tuple[Array, Array]:
-    """The `top` best rows and their scores, with one spelling of each brand. Ties go by name."""
+def distinct(names: Names, rows: Array, scores: Array, top: int, bound: float = 0.6) -> tuple[Array, Array]:
+    """The `top` best rows and their scores, with one spelling of each brand. Ties go by name.
+
+    A word with the share `bound` of its queries in one phrase is only a part of that name.
+    """
     scores = scores.round(4)
-    order = np.lexsort((rows, -scores))[: 20 * top]
+    order = np.lexsort((rows, -scores))[: 100 + 3 * top]
     rows, scores = rows[order], scores[order]
     spelled = [name.split() for name in names.spell(rows)]
     queries = names.queries.starts[rows + 1] - names.queries.starts[rows]
     kept: list[int] = []
     places: list[int] = []
     for i, name in enumerate(spelled):
+        if len(kept) == top and scores[i] < _RIVAL_SPELLING * scores[places[-1]]:
+            break
         if (twin := next((k for k, j in enumerate(kept) if same_brand(name, spelled[j])), None)) is None:
             if len(kept) < top:
                 kept.append(i)
                 places.append(i)
         elif scores[i] >= _RIVAL_SPELLING * scores[places[twin]]:
             j = kept[twin]
-            whole = len(name) > len(spelled[j]) and queries[i] >= _BOUND * queries[j]  # `glacier bay` for `glacier`
-            if whole or (len(name) == len(spelled[j]) and queries[i] > queries[j]):
+            # The commoner spelling wins, unless it is mostly seen as part of the other: `glacier` of `glacier bay`.
+            if queries[i] * bound ** np.sign(len(spelled[j]) - len(name)) > queries[j]:
                 kept[twin] = i
     return rows[kept], scores[places]
 

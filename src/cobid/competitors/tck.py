@@ -10,8 +10,8 @@ from cobid.core.arrays import Array
 from cobid.core.parts import Part
 
 ALPHA, BETA = 0.1, 0.01
-_TOPICS = 100
-_KEYWORDS_PER_TOPIC = 20  # a small log gets fewer topics
+_FEWEST, _MOST = 5, 100  # topics
+_KEYWORDS_PER_TOPIC = 50  # a small log gets fewer topics
 _SWEEPS = 100
 
 
@@ -27,7 +27,7 @@ class Topics(Part):
         height = len(associations.keywords)
         profiles = associations.profiles[np.arange(height)]
         rows = np.flatnonzero(associations.keywords & (associations.profiles.ids.sizes() > 0))
-        size = int(np.clip(len(rows) // _KEYWORDS_PER_TOPIC, 2, _TOPICS))
+        size = min(_FEWEST + len(rows) // _KEYWORDS_PER_TOPIC, _MOST)
         counts = np.zeros((height, size), np.float32)
         if not len(rows):
             return cls(np.full_like(counts, size**-0.5), counts)

@@ -8,7 +8,7 @@ from cobid.account.log import known_sum
 from cobid.competitors.associations import Associations
 from cobid.competitors.log import Log
 from cobid.competitors.names import Names
-from cobid.competitors.tck import Topics, shares
+from cobid.competitors.tck import Topics
 from cobid.core.threads import spans, thread_map
 from cobid.platforms import unfit
 
@@ -18,7 +18,7 @@ _SCHEMA = {"words": pl.List(pl.String), "examples": pl.List(pl.String)}
 
 def topic_table(log: Log, names: Names, associations: Associations, topics: Topics) -> pl.DataFrame:
     """A row for each topic, most searched first. A query counts towards the topic that its words favour most."""
-    leaning = shares(topics.counts)
+    leaning = topics.counts / (topics.counts.sum(axis=1, keepdims=True) + 10)  # a rare word's topic is unsure
     keyword = np.where(log.filler, -1, associations.word_name)
     # A word that is in most queries, such as `solar` in a solar account, says little about any.
     rarity = np.log1p(len(log.tokens) / np.maximum(log.postings.sizes(), 1)).astype(np.float32)
@@ -40,7 +40,7 @@ def topic_table(log: Log, names: Names, associations: Associations, topics: Topi
     )
     table = table.sort("volume", "queries", "id", descending=[True, True, False], nulls_last=True)
     # Frequent in the topic, and rare outside it.
-    telling = topics.counts * leaning * (np.bincount(keyword[keyword >= 0], minlength=len(names)) > 0)[:, None]
+    telling = topics.counts * leaning**1.5 * (np.bincount(keyword[keyword >= 0], minlength=len(names)) > 0)[:, None]
     words = []
     for topic in table["id"]:
         rows = np.flatnonzero(telling[:, topic])

@@ -11,6 +11,8 @@ from cobid.competitors.names import MAX_USES
 from cobid.core.arrays import Array, Lists
 from cobid.core.parts import Part
 
+_CHANCE_LIFT = 1.5  # the log of how much more often than by chance two words meet
+
 
 @dataclass(frozen=True)
 class Habits(Part):
@@ -45,7 +47,7 @@ class Habits(Part):
         return cls(list(habits), values)
 
     def of(self, habit: str, words: Array) -> Array:
-        return self.values[words, self.columns.index(habit)]
+        return np.asarray(self.values[words, self.columns.index(habit)])
 
 
 def traits(log: Log, habits: Habits, words: Lists, queries: Array, uses: Uses) -> dict[str, Array]:
@@ -96,7 +98,12 @@ def traits(log: Log, habits: Habits, words: Lists, queries: Array, uses: Uses) -
     # In `best womens crocs` the brand still leads.
     ahead = np.bincount(use, (distance < 0) * (1 - habits.of("everyday", word)), len(first))
     found["first in effect"] = share(ahead == 0)
-    found["everyday"] = (size == 1) * habits.of("everyday", head)
+    # `best buy` is a name because it is searched for alone, and `best solar` is none because its words meet by chance.
+    lift = np.log(queries * float(len(log.tokens)) / log.frequency(head) / log.frequency(tail))
+    everyday = np.bincount(words.rows(), habits.of("everyday", words.items), height) == size
+    found["lift"] = np.clip(lift, 0, 8) * (size > 1)
+    loose = (size > 1) & (habits.of("modifier", head) > 0) & (lift < _CHANCE_LIFT)
+    found["everyday"] = loose | (everyday & ((size == 1) | (alone == 0)))
     use, word = use[distance != 0], word[distance != 0]
     others = np.bincount(uses.name[use], minlength=height) + 1
     for habit in ("question", "model", "number", "company", "place", "link", "common", "first", "modifier", "region"):

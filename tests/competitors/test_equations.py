@@ -1,0 +1,98 @@
+"""Each step against a plain reference."""
+
+import itertools
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.special import expit
+
+from cobid.competitors import CompetitorSettings, Market, graph
+from cobid.competitors.matrices import axes_of, strongest
+from cobid.competitors.seeds import Seed, same_brand
+from cobid.text import words
+
+
+def test_volumes_profiles_and_candidates(make_log):
+    draw = np.random.default_rng(0)
+    vocabulary = [f"w{i}x" for i in range(60)]
+    volumes = {" ".join(draw.choice(vocabulary, draw.integers(1, 4))): int(draw.integers(1, 9)) for _ in range(150)}
+    market = Market.fit(make_log(volumes))
+    held = Counter(word for query in volumes for word in set(query.split()))
+    keywords = {word for word in held if held[word] >= 3}
+    joint = Counter()
+    for query, volume in volumes.items():
+        joint.update(dict.fromkeys(itertools.permutations(set(query.split()) & keywords, 2), volume))
+    for seed in keywords:
+        row = market.names.row([seed])
+        assert market.names.volume[row] == sum(volume for query, volume in volumes.items() if seed in query.split())
+        profile = market.associations.profiles[np.array([row])]
+        expected = {b: int(1 + math.log2(volume)) for (a, b), volume in joint.items() if a == seed}
+        assert dict(zip(market.names.spell(profile.indices), profile.data, strict=True)) == expected
+        found = market.names.spell(market.associations.candidates(profile))
+        assert {name for name in found if " " not in name} == {b for a, b in joint if a in expected}
+
+
+def test_tck_ranks_the_main_topic_by_hellinger_closeness(market):
+    theta = market.tck.mixtures.astype(float) ** 2
+    seed = theta[market.names.row(["torvex"])]
+    found = market.competitors(["torvex"], CompetitorSettings(method="tck"))
+    assert found.height == 10
+    for name, score in found.select("competitor", "score").rows():
+        other = theta[market.names.row(words(name))]
+        assert other.argmax() == seed.argmax()
+        assert score == pytest.approx(1 - math.sqrt(max(1 - np.sqrt(seed * other).sum(), 0)), abs=2e-3)
+
+
+def test_a_seed_described_on_demand_is_described_as_in_the_fit(market):
+    uses = market.log.find([["bosnik"]])
+    fresh = market.ranker.seed_side(market.log, market.associations, market.tck, Seed("", [], uses.query, -1, uses))
+    stored = market.ranker.side(np.array([market.names.row(["bosnik"])]))
+    assert np.allclose(fresh.rows.toarray(), stored.rows.toarray(), atol=1e-6)
+    for field in ("meaning", "sequel", "trade", "manner", "brand", "volume", "core"):
+        assert np.allclose(getattr(fresh.portraits, field), getattr(stored.portraits, field), atol=1e-5)
+
+
+def test_marginals_are_a_fixed_point_and_agreement_lifts_a_rival_of_rivals():
+    unary = np.array([2.0, 2.0, -0.5, -0.5])
+    between = np.array([[9, 2, 2, 0], [2, 9, 2, 0], [2, 2, 9, 0], [0, 0, 0, 9]], float)
+    q = graph.marginals({"u": unary}, {"b": between}, {"u": 1, "b": 1, "bias": 0, "agreement": 0.7})
+    assert q[2] > expit(-0.5) > q[3]
+    for a in range(4):
+        others = [b for b in range(4) if b != a]
+        field = sum((between[a, b] - 1) * q[b] ** 2 for b in others) / (sum(q[b] ** 2 for b in others) + 0.05)
+        assert q[a] == pytest.approx(expit(unary[a] + 0.7 * field), abs=1e-3)
+
+
+def test_axes_are_the_leading_singular_vectors():
+    draw = np.random.default_rng(0)
+    dense = draw.standard_normal((60, 4)) * [8, 6, 4, 3] @ draw.standard_normal((4, 40)) + draw.random((60, 40))
+    axes = axes_of(sparse.csr_array(dense.astype(np.float32)), np.ones(60), 4)
+    assert np.allclose(np.abs(np.linalg.svd(dense)[2][:4] @ axes), np.eye(4), atol=1e-2)
+
+
+def test_strongest_keeps_each_groups_largest():
+    kept = strongest(np.array([0, 0, 0, 1, 3, 3, 3]), np.array([1, 3, 2, 0, 5, 5, 5]), 2)
+    assert kept.tolist() == [False, True, True, True, True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("verizon", "verizon wireless", True),
+        ("decker", "black and decker", True),
+        ("black decker", "black and decker", True),
+        ("sketchers", "skechers", True),
+        ("otter", "otterbox", True),
+        ("ge", "geico", False),
+        ("sunrun", "sunpower", False),
+        ("lexus", "nexus", False),
+        ("pixel7", "pixel8", False),
+        ("holiday inn", "hampton inn", False),
+        ("american airlines", "american express", False),
+    ],
+)
+def test_same_brand(first, second, same):
+    assert same_brand(first.split(), second.split()) == same_brand(second.split(), first.split()) == same
