@@ -1,6 +1,7 @@
 """The three tables as ad groups, their keywords, and the sets in which phrases are co-bid."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -69,6 +70,10 @@ class Account(Part):
     @property
     def several_advertisers(self) -> bool:
         return bool(len(self.advertiser_of) and self.advertiser_of[-1] >= 0)
+
+    @cached_property
+    def takes_keywords(self) -> Array:
+        return self.groups["takes_keywords"].to_numpy()
 
     def popularity(self) -> Array:
         """For each term, a weight that grows with the sets that hold it and the searches for it."""

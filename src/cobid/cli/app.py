@@ -12,7 +12,18 @@ from cobid.cli.terminal import Terminal
 from cobid.core.errors import CobidError
 from cobid.core.progress import listening
 
-COMMANDS = ["suggest", "competitors", "negatives", "export", "serve", "inspect", "build", "similar", "topics", "evaluate"]
+COMMANDS = [
+    "suggest",
+    "competitors",
+    "negatives",
+    "export",
+    "serve",
+    "inspect",
+    "build",
+    "similar",
+    "topics",
+    "evaluate",
+]
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for name in COMMANDS:

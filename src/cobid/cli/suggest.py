@@ -25,7 +25,7 @@ def suggest(
     text: Annotated[str | None, _for("A product title or landing page copy.")] = None,
     method: Annotated[Literal["best", "idbs", "first-order", "combined"], _limit("How to rank.")] = "best",
     top: Annotated[int, _limit("Most per ad group. Terms that converted are listed beyond it.")] = 11,
-    min_score: Annotated[float | None, _limit("Where a list stops.", show_default="0.3 for best")] = None,
+    min_score: Annotated[float | None, _limit("Where a list stops.", show_default="0.4 for best")] = None,
     min_impressions: Annotated[float, _limit("Demand that a term needs, short of two clicks or a conversion.")] = 5,
     min_advertisers: Annotated[int, _limit("Other advertisers that must know a phrase, if several are named.")] = 2,
     candidates: Annotated[Path | None, _limit("Rank the phrases of this file, and no others.")] = None,

@@ -72,6 +72,9 @@ class Lists(Part):
         """Only the items where `wanted` is true."""
         return Lists(offsets(wanted)[self.starts], self.items[wanted])
 
+    def followed_by(self, other: "Lists") -> "Lists":
+        return Lists(offsets(np.append(self.sizes(), other.sizes())), np.append(self.items, other.items))
+
     def union(self, *others: "Lists") -> "Lists":
         every = (self, *others)
         rows, items = np.concatenate([one.rows() for one in every]), np.concatenate([one.items for one in every])

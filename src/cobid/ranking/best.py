@@ -8,22 +8,20 @@ import numpy as np
 from cobid.core.arrays import Array, Lists, find, pack
 from cobid.core.threads import spans, thread_map
 from cobid.ranking import reasons
-from cobid.ranking.demand import CLICKS, CONVERSIONS, Demand, in_demand
+from cobid.ranking.demand import CONVERSIONS, Demand
 from cobid.ranking.filter import Filter
 from cobid.ranking.markers import Markers
 from cobid.ranking.picks import Picks, deepening
 from cobid.ranking.ranker import Ranker
+from cobid.ranking.scores import scores
 from cobid.ranking.settings import DEFAULT_MIN_SCORE
 from cobid.ranking.signals import DEPTH, MOST_SEEDS, Ads, Evidence, Signals
 from cobid.ranking.targets import Targets
 from cobid.ranking.variants import Variants
-from cobid.wording.compare import BEST_GRAM_COSINE, BEST_WORD_COSINE
+from cobid.wording.compare import BEST_GRAM_COSINE
 from cobid.wording.phrases import Phrases
 
-# score = σ((log-odds + _SHIFT) / _SPREAD). It is 0.5 where one in 25 such candidates was a hidden keyword.
-_SHIFT, _SPREAD = 3.2, 1.5
-_SEARCHED_HERE = 1.5  # log-odds for having been matched to this very ad group
-_ENOUGH_LIKENESS = 0.4  # without co-bidding, a score fades out below this cosine
+_SEARCHED_HERE = 1.0  # log-odds for having been matched to this very ad group
 _PAIRS_AT_ONCE = 200_000
 
 
@@ -55,10 +53,10 @@ class BestMethod:
 
         picks = Picks.joined(list(thread_map(batch, spans(len(targets), step if self.rivalry else 4 * step))))
         if self.rivalry:
-            picks = picks.take(np.lexsort((picks["ad"], picks["row"], -picks["score"], ~picks["converted"])))
+            picks = picks.take(np.lexsort((picks["ad"], picks["row"], -picks["score"], ~picks["harvest"])))
             picks = picks.first_of_each(pack(targets.lookup(account.campaign_of)[picks["ad"]], picks["family"]))
             picks = picks.take(np.argsort(picks["ad"], kind="stable"))
-        picks = picks.take((picks.ranks() < top) | (picks["converted"] & (targets.group >= 0)[picks["ad"]]))
+        picks = picks.take((picks.ranks() < top) | picks["harvest"])
         return self._explained(targets, picks)
 
     @property
@@ -69,15 +67,14 @@ class BestMethod:
         """Each ad's candidates that pass, best first, and which ads had too few to choose from."""
         account, settings, pool, demand = self.filter.account, self.filter.settings, self.filter.pool, self.demand
         ads, seed_place = self._ads(targets)
-        searched = demand.searched.take(np.maximum(targets.group, 0)) if len(demand.searched) else None
-        searched = Lists.from_rows([[]] * len(targets)) if searched is None else searched
-        searched = searched.keep((targets.group >= 0)[searched.rows()] & (self.merit[searched.items] > 0))
+        searched = demand.searched_in(targets.group)
+        searched = searched.keep(self.merit[searched.items] > 0)
         evidence = self._evidence(ads, searched, depth)
         ad, row = evidence.candidates.rows(), evidence.candidates.items
         term = pool.terms(row)
         family = self._families[row]
 
-        passes = self.filter.passes(targets, ad, row)
+        passes = self.filter.passes(targets, ad, row) & (targets.seeds.sizes() > 0)[ad]
         passes &= find(self.variants.taken, pack(targets.lookup(account.campaign_of)[ad], family)) < 0
         if targets.typed is not None and not targets.is_text:
             typed = self.variants.of(targets.typed, targets.seeds.items, self._strangers)
@@ -87,24 +84,15 @@ class BestMethod:
         left = np.bincount(picks["ad"], minlength=len(targets))
         short = evidence.cut & (left < depth // 3) & (left < 3 * settings.top)
 
-        at = picks["at"]
-        features, warm = evidence.features[at], evidence.warm[at]
-        logits = self.ranker.logits(features, warm, targets.is_text) + picks["lift"]
-        score = 1 / (1 + np.exp(-((logits + _SHIFT) / _SPREAD).clip(-30, 30)))
-        # The ranker saw only ads of this data, so it cannot be trusted to know nonsense when it sees it.
-        linked = (evidence.cobid[at] >= 0) | (evidence.second[at] >= 0) | picks["searched"]
-        likeness = np.maximum(features[:, BEST_GRAM_COSINE], features[:, BEST_WORD_COSINE])
-        score *= np.where(linked, 1, np.minimum(likeness / (_ENOUGH_LIKENESS / (1 + 2 * targets.is_text)), 1) ** 2)
-        picks["score"] = score.round(5)
-
+        picks["score"] = scores(self.ranker, targets, evidence, picks["at"], picks["lift"], picks["searched"])
         if settings.min_score is not None or pool.given is not None:
             relevant = picks["score"] >= (settings.min_score or 0)
         else:
             relevant = (picks["score"] >= DEFAULT_MIN_SCORE) | (picks["converted"] & picks["searched"])
-        order = np.lexsort((picks["row"], -picks["score"], ~picks["converted"], picks["ad"]))
+        order = np.lexsort((picks["row"], -picks["score"], ~picks["harvest"], picks["ad"]))
         picks = picks.take(order[relevant[order]])
         picks = picks.first_of_each(pack(picks["ad"], picks["family"]))
-        picks = picks.take((picks.ranks() < settings.top * (10 if self.rivalry else 1)) | picks["converted"])
+        picks = picks.take((picks.ranks() < settings.top * (10 if self.rivalry else 1)) | picks["harvest"])
 
         at = picks["at"]
         picks["shares"] = self.ranker.shares(evidence.features[at], evidence.warm[at], targets.is_text, picks["lift"])
@@ -153,6 +141,7 @@ class BestMethod:
         standing = demand.standing(account, targets, ad, term)
         picks["searched"] = find(pack(searched.rows(), searched.items), pack(ad, term)) >= 0
         picks["converted"] = standing.here[:, CONVERSIONS] > 0
+        picks["harvest"] = picks["converted"] & (targets.group >= 0)[ad]  # listed first, and beyond `top`
         picks["lift"] = demand.lift(targets, ad, standing) + _SEARCHED_HERE * picks["searched"]
         if self.filter.pool.given is not None:
             return picks
@@ -162,35 +151,17 @@ class BestMethod:
         return picks.take((self.merit[term] > 0) & ~foreign & ~demand.wasteful(account, targets, ad, standing))
 
     def _explained(self, targets: Targets, picks: Picks) -> Picks:
-        account, ad, shares = self.filter.account, picks["ad"], picks["shares"]
+        account, ad = self.filter.account, picks["ad"]
+        signal = reasons.leading_signal(picks)
+        seed = targets.seeds.starts[ad] + picks["seed"][np.arange(len(ad)), signal].clip(0)
+        is_seed = (targets.seeds.items[seed] == picks["term"]) & (picks["term"] >= 0)
+        homeless = targets.lookup(account.takes_keywords)[ad] == 0
+        texts = targets.texts(account, seed)
+        because = reasons.relevance_reasons(picks, signal, texts, is_seed, homeless, targets.is_text)
         standing = self.demand.standing(account, targets, ad, picks["term"])
+        # The figures over all campaigns would be other advertisers' too.
+        anywhere = standing.here if account.several_advertisers else standing.anywhere
         least = self.filter.settings.min_impressions
-        borrowed = ~in_demand(standing.here, least) | np.isnan(standing.here).all(axis=1)
-        borrowed &= in_demand(standing.anywhere, least) & (not account.several_advertisers)
-        converts_elsewhere = (standing.anywhere[:, CONVERSIONS] > 0) & (not account.several_advertisers)
-        source = np.where(picks["converted"], 0, np.where(borrowed | converts_elsewhere, 1, 2))
-
-        # Co-bidding is the reason where it added much, or where wording says little.
-        weight = shares[:, :3] * [1, 3, 3] * (picks["seed"] >= 0)
-        weight[:, 0] *= picks["likeness"] > 0.1
-        kind = weight.argmax(axis=1)
-        seed = targets.texts(account, targets.seeds.starts[ad] + picks["seed"][np.arange(len(ad)), kind].clip(0))
-        templates = (reasons.IN_TEXT if targets.is_text else reasons.WORDED, reasons.TOGETHER, reasons.SAME_INTENT)
-        because = [templates[k].format(reasons.quoted(text)) for k, text in zip(kind.tolist(), seed, strict=True)]
-        takes = account.groups["takes_keywords"].gather(targets.group.clip(0)) if account.groups.height else None
-        for at in np.flatnonzero(weight.max(axis=1, initial=0) == 0):
-            because[at] = reasons.UNRELATED
-        for at in np.flatnonzero(picks["searched"]):
-            itself = seed[at] == self.filter.pool.texts[int(picks["row"][at])]
-            if takes is not None and not takes[int(ad[at])]:
-                because[at] = reasons.NO_DESTINATION
-            elif itself or because[at] == reasons.UNRELATED:
-                because[at] = reasons.SEARCHED
-        for at in np.flatnonzero(picks["converted"]):
-            because[at] = f"{reasons.conversion_reason(*standing.here[at, [CONVERSIONS, CLICKS]])}; {because[at]}"
-        for at in np.flatnonzero(converts_elsewhere & ~picks["converted"]):
-            because[at] = f"converted in another campaign; {because[at]}"
-        picks["because"] = np.array(because, object)
-        picks["source"] = np.array(["converted", "other campaign", "related"], object)[source]
+        picks["because"], picks["source"] = reasons.with_figures(because, standing.here, anywhere, least)
         picks["roaming"] = standing.roaming & picks["converted"]
         return picks

@@ -34,7 +34,7 @@ class Demand(Part):
     figures: Array  # a row for each key, then one of NaN
     volume: Array  # each term's in the query log, then NaN; empty without such a log
     unproven: Array  # whether a term needs figures: it is in no log, and in no account that lacks them
-    searched: Lists  # each ad group's search terms
+    searched: Lists  # an empty row, then each ad group's search terms
     rate: Array  # each ad group's conversions per click, shrunk towards its account's
     cpa: Array  # each account's cost per conversion, then all accounts'
     shown: list[str]  # the figures that the data has
@@ -45,7 +45,7 @@ class Demand(Part):
         accounts = int(account.account_of.max(initial=-1)) + 1
         paid = account.searches.filter("paid")
         group = paid["group"].to_numpy()
-        takes = account.groups["takes_keywords"].to_numpy()
+        takes = account.takes_keywords
         paid = paid.with_columns(
             scope=np.where(takes[group], account.campaign_of[group], -2 - account.account_of[group]),
             account=account.account_of[group],
@@ -76,7 +76,7 @@ class Demand(Part):
             figures,
             volume,
             unproven,
-            Lists.from_pairs(placed["group"].to_numpy(), placed["term"].to_numpy(), groups),
+            Lists.from_pairs(placed["group"].to_numpy() + 1, placed["term"].to_numpy(), groups + 1),
             rate.astype(np.float32),
             cpa,
             [name for name in FIGURES if paid[name].count()],
@@ -94,6 +94,10 @@ class Demand(Part):
         roaming = (loose >= 0) & ((here < 0) | ((converted[loose] > 0) & ~(converted[here] > 0)))
         here, anywhere = (np.where(term < 0, -1, at) for at in (np.where(roaming, loose, here), anywhere))
         return Standing(self.figures[here], self.figures[anywhere], roaming, volume)
+
+    def searched_in(self, groups: Array) -> Lists:
+        """The search terms of each group. A new ad, -1, has none."""
+        return self.searched.take(groups + 1)
 
     def wanted_terms(self, min_impressions: float) -> Array:
         """Whether anyone is known to search for each term."""
@@ -116,10 +120,12 @@ class Demand(Part):
         rate[targets.group >= 0] = self.rate[targets.group[targets.group >= 0]]
         expected = anywhere[:, CLICKS] * rate[ad]
         quality = np.log((anywhere[:, CONVERSIONS] + _PRIOR_CONVERSIONS) / (expected + _PRIOR_CONVERSIONS))
-        clicks = (here[:, CLICKS] + anywhere[:, CLICKS]) / 2
-        traffic = 0.6 * np.log1p(clicks) + 0.15 * np.log1p(here[:, IMPRESSIONS])
-        traffic += 0.1 * np.log(np.fmax(standing.volume, 1))
-        lift: Array = np.minimum(traffic, 1.5) + quality.clip(-1.5, 1)
+        traffic = np.log1p(here[:, CLICKS]) + 0.3 * np.log1p(anywhere[:, CLICKS]) + 0.3 * np.log1p(here[:, IMPRESSIONS])
+        # A term that was shown and never clicked starts below one of which nothing is known.
+        traffic = np.minimum(traffic, 2.5) - 1.5 * (anywhere[:, IMPRESSIONS] > 0)
+        traffic += np.minimum(0.1 * np.log(np.fmax(standing.volume, 1)), 0.7)
+        # The figures were earned by other ads, so for a new ad they only part near ties.
+        lift: Array = (traffic + quality.clip(-1.5, 1)) * np.where(targets.group >= 0, 1, 0.25)[ad]
         return lift
 
 

@@ -12,7 +12,7 @@ _LEAST_CONVERTING = 2
 
 
 def deserves_phrase(account: Account, demand: Demand, group: Array, texts: pl.Series) -> Array:
-    """Whether two or more longer searches of the campaign hold each text and converted, and all together beat its CPA."""
+    """Whether each text is in two longer searches of its campaign that converted, and all such beat the usual CPA."""
     deserves = np.zeros(len(texts), np.bool_)
     placed = np.flatnonzero((group >= 0) & (texts.str.contains(" ", literal=True)).to_numpy())
     if "conversions" not in demand.shown or not len(placed):

@@ -37,7 +37,7 @@ class Network(Part):
         return _forward(self.weights, features, np.empty((1, HIDDEN), np.float32))
 
     def trained(self, examples: Examples, steps: int, rate: float, pull: float) -> "Network":
-        """A copy after `steps` ads of Adam, on log loss plus softmax loss within the ad, drawn back to these weights."""
+        """A copy after Adam over `steps` ads, on log loss plus each ad's softmax loss, with a `pull` back to here."""
         ads, rng = len(examples.starts) - 1, np.random.default_rng(0)
         order = np.concatenate([rng.permutation(ads) for _ in range(steps // ads + 1)])[:steps]
         return Network(_train(self.weights, examples.starts, examples.features, examples.hidden, order, rate, pull))

@@ -2,26 +2,68 @@
 
 from collections.abc import Sequence
 
-TOGETHER = "goes with {} in other ad groups"
-SAME_INTENT = "same intent as {}"
-WORDED = "worded like {}"
-IN_TEXT = "matches words of the text"
-SEARCHED = "searched for in this ad group"
-NO_DESTINATION = "searched for in a campaign that takes no keywords"
-UNRELATED = "little in common with this ad"
+import numpy as np
 
+from cobid.core.arrays import Array
+from cobid.ranking.demand import CLICKS, CONVERSIONS, IMPRESSIONS, in_demand
+from cobid.ranking.picks import Picks
 
-def quoted(keyword: str) -> str:
-    return f"“{keyword}”"
+_WORDED, _TOGETHER, _SAME_INTENT = "worded like “{}”", "goes with “{}” in other ad groups", "same intent as “{}”"
+_IN_TEXT = "matches words of the text"
+_SEARCHED = "searched for in this ad group"
+_NO_DESTINATION = "searched for in a campaign that takes no keywords"
+_UNRELATED = "little in common with this ad"
 
 
 def cobid_reason(method: str, leaders: Sequence[str], count: int) -> str:
-    names = ", ".join(map(quoted, leaders)) + (f" and {count - len(leaders):,} more" if count > len(leaders) else "")
-    return SAME_INTENT.format(names) if method == "idbs" else f"appears together with {names}"
+    """For the paper's methods: the `leaders` among the `count` keywords that gave the score."""
+    names = ", ".join(f"“{keyword}”" for keyword in leaders)
+    more = f" and {count - len(leaders):,} more" if count > len(leaders) else ""
+    return f"{'same intent as' if method == 'idbs' else 'appears together with'} {names}{more}"
 
 
-def conversion_reason(conversions: float, clicks: float) -> str:
-    text = f"{round(conversions, 2):,g} conversion{'' if conversions == 1 else 's'}"
+def leading_signal(picks: Picks) -> Array:
+    """0 for wording, 1 and 2 for first and second order, -1 for none. Wording has a head start, which is undone."""
+    weight = picks["shares"][:, :3] * [1, 3, 3] * (picks["seed"] >= 0)
+    weight[:, 0] *= picks["likeness"] > 0.1
+    return np.where(weight.max(axis=1) > 0, weight.argmax(axis=1), -1)
+
+
+def relevance_reasons(
+    picks: Picks, signal: Array, seeds: Sequence[str], is_seed: Array, homeless: Array, is_text: bool
+) -> list[str]:
+    templates = (_IN_TEXT if is_text else _WORDED, _TOGETHER, _SAME_INTENT, _UNRELATED)
+    because = [templates[kind].format(seed) for kind, seed in zip(signal.tolist(), seeds, strict=True)]
+    for at in np.flatnonzero(picks["searched"] & (is_seed | homeless | (signal < 0))):
+        because[at] = _NO_DESTINATION if homeless[at] else _SEARCHED
+    return because
+
+
+def with_figures(because: list[str], here: Array, anywhere: Array, min_impressions: float) -> tuple[Array, Array]:
+    """Put what the figures say before each reason. Returns the reasons and each one's `source`."""
+    converted = here[:, CONVERSIONS] > 0
+    converted_elsewhere = (anywhere[:, CONVERSIONS] > 0) & ~converted
+    borrowed = in_demand(anywhere, min_impressions) & ~in_demand(here, min_impressions)
+    for at in np.flatnonzero(converted | converted_elsewhere | borrowed):
+        if converted[at]:
+            lead = _conversions(here[at, CONVERSIONS], here[at, CLICKS])
+        elif converted_elsewhere[at]:
+            lead = "converted in another campaign"
+        elif anywhere[at, CLICKS] >= 2:
+            lead = f"{_count(anywhere[at, CLICKS], 'click')} over all campaigns"
+        else:
+            lead = f"{_count(anywhere[at, IMPRESSIONS], 'impression')} over all campaigns"
+        because[at] = f"{lead}; {because[at]}"
+    source = np.where(converted, 0, np.where(converted_elsewhere | borrowed, 1, 2))
+    return np.array(because, object), np.array(["converted", "other campaign", "related"], object)[source]
+
+
+def _conversions(conversions: float, clicks: float) -> str:
+    text = _count(conversions, "conversion")
     if clicks == 1:
         return f"{text}, but from only one click"
-    return f"{text} from {clicks:,.0f} clicks" if clicks > 1 else text
+    return f"{text} from {_count(clicks, 'click')}" if clicks > 1 else text
+
+
+def _count(number: float, noun: str) -> str:
+    return f"{number:,.2f}".rstrip("0").rstrip(".") + f" {noun}{'' if number == 1 else 's'}"

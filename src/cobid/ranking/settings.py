@@ -8,7 +8,7 @@ import polars as pl
 from cobid.core.errors import CobidError, require_choice, require_range
 
 METHODS = ("best", "idbs", "first-order", "combined")
-DEFAULT_MIN_SCORE = 0.3
+DEFAULT_MIN_SCORE = 0.4
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class SuggestSettings:
     top: int = 11
     """Most suggestions for an ad group. `best` lists search terms that converted even beyond it."""
     min_score: float | None = None
-    """Where a list stops. By default `best` stops at 0.3, except for terms that converted, and the others do not."""
+    """Where a list stops. By default `best` stops at 0.4, except for terms that converted, and the others do not."""
     min_impressions: float = 5
     """With `best`, a search term needs this many impressions, or two clicks, or a conversion."""
     min_advertisers: int = 2

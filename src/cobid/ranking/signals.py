@@ -18,6 +18,7 @@ MOST_SEEDS = 256
 _SETS_PER_SEED = 200
 _MEMBERS_PER_SET = 2_000
 _LOOKALIKES = 24
+_NARROW_SET = 50
 
 WORDING = slice(0, len(MEASURES))
 FIRST_ORDER = slice(WORDING.stop, WORDING.stop + 7)
@@ -45,6 +46,7 @@ class Evidence:
     nearest: Array  # the place in the ads' seeds of the one that it is written most like
     cobid: Array  # likewise, the one that it is co-bid with, or -1
     second: Array  # likewise, the one most similar by IDBS, or -1
+    focus: Array  # for each ad, from 0 to 1: how narrow the other sets that hold its seeds are
     cut: Array  # for each ad, whether a greater depth could find more
 
 
@@ -133,10 +135,12 @@ class Signals:
         np.sqrt(block, out=block)
         features[:, WORDING.stop :] = (2 * block / (1 + block)).T  # bounded, so that no input is far from training
 
+        narrow = np.bincount(shared.rows(), np.minimum(_NARROW_SET / members, 1), len(size))
+        focus = (narrow + 0.1) / (shared.sizes() + 0.2)
         seed_at = np.append(seed_place, -1)
         cobid = seed_at[np.append(shared.via, -1)[direct.via]]
         cut = direct.sizes() - wanted.sizes() >= max(depth // 2, 1)
-        return Evidence(rows, features, popularity > 0, nearest, cobid, seed_at[second.via[slot]], cut)
+        return Evidence(rows, features, popularity > 0, nearest, cobid, seed_at[second.via[slot]], focus, cut)
 
     @staticmethod
     def _seeds(ads: Ads) -> Lists:

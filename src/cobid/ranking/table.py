@@ -41,8 +41,8 @@ def run(method: Callable[[Targets], Picks], account: Account, targets: Targets) 
 
 
 def place_roaming(account: Account, targets: Targets, picks: Picks) -> Picks:
-    """A term that converted where no keyword can go is listed once: in the best ad group, or else with no destination."""
-    takes = account.groups["takes_keywords"].to_numpy()[targets.group]
+    """List a term that converted where no keyword can go once: in its best ad group, or with no destination."""
+    takes = account.takes_keywords[targets.group]
     if takes.all():
         return picks
     homeless, owner = ~takes[picks["ad"]], account.account_of[targets.group]
@@ -113,7 +113,7 @@ def _figures(account: Account, demand: Demand, targets: Targets, ad: Array, term
 def explain_empty(targets: Targets, filter: Filter, demand: Demand) -> None:
     settings, known = filter.settings, targets.seeds.items >= 0
     if not len(targets):
-        why = "the data has no ad groups. Add a search terms or keyword report, or describe an ad with --keyword or --text."
+        why = "the data has no ad groups. Add a search terms report, or describe an ad with --keyword or --text."
     elif not len(known):
         why = "there are no keywords to start from. Give some with --keyword."
     elif settings.method != "best" and not known.any():

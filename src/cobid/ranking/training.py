@@ -15,13 +15,13 @@ from cobid.sparse.classes import Classes
 from cobid.wording.vocabulary import Vocabulary
 
 _HIDDEN_SHARE = 0.3
-_ENOUGH_ADS = 3_000
+_ENOUGH_ADS = 5_000
 _ENOUGH_HIDDEN = 12_000
 _MOST_ROUNDS = 12
 
 
 def hide_and_seek(account: Account, vocabulary: Vocabulary, variant: Array) -> Examples:
-    """Rounds of: hide terms from a quarter of the ad groups, refit co-bidding without them, gather their candidates.
+    """Rounds of: hide terms from a few of the ad groups, refit co-bidding without them, gather their candidates.
 
     Only *warm* candidates, which another ad holds, become examples. A hidden term that is left in no ad would be
     recognisable by that alone.
@@ -30,11 +30,12 @@ def hide_and_seek(account: Account, vocabulary: Vocabulary, variant: Array) -> E
     holdings = Lists.from_pairs(account.owner[account.sets.rows()], account.sets.items, len(account.own))
     eligible = np.flatnonzero((holdings.sizes() >= 2) & (account.seeds.sizes() > 0))
     parts: list[Examples] = []
-    size = min(len(eligible) // 4 + 1, _ENOUGH_ADS)
+    size = min(max(len(eligible) // 8, min(len(eligible) // 4, 12)) + 1, _ENOUGH_ADS)
+    turns = len(eligible) // size
     for turn in range(_MOST_ROUNDS if len(eligible) > 1 else 0):
-        if turn % 4 == 0:
+        if turn % turns == 0:
             eligible = rng.permutation(eligible)
-        groups = np.sort(eligible[turn % 4 * size :][:size])
+        groups = np.sort(eligible[turn % turns * size :][:size])
         if len(groups):
             parts.extend(_round(account, vocabulary, variant, holdings.take(groups), groups, rng))
         ads, hidden = sum(len(part.starts) - 1 for part in parts), sum(part.hidden.sum() for part in parts)
@@ -56,35 +57,37 @@ def _round(
     # Close variants are hidden together, or a plural left behind would give the singular away.
     variants = Lists.from_pairs(held.rows(), variant[held.items], len(groups))
     quota = np.maximum(variants.sizes() * _HIDDEN_SHARE, 1).astype(np.int64)
-    chosen = _shuffled_places(variants, rng) < quota[variants.rows()]
-    keys = pack(groups[variants.rows()], variants.items)
-    hidden_keys, kept_keys = keys[chosen], keys[~chosen]
+    held_keys = pack(groups[variants.rows()], variants.items)
+    hidden_keys = held_keys[_shuffled_places(variants, rng) < quota[variants.rows()]]
 
-    sets = account.sets.keep(
-        find(hidden_keys, pack(account.owner[account.sets.rows()], variant[account.sets.items])) < 0
-    )
+    def is_hidden(lists: Lists, group: Array) -> Array:
+        return find(hidden_keys, pack(group[lists.rows()], variant[lists.items])) >= 0
+
+    sets = account.sets.keep(~is_hidden(account.sets, account.owner))
     with listening(Silent()):
         classes = Classes.fit(sets, len(variant))
         signals = Signals(sets, classes, Similarity.idbs(classes), vocabulary)
-    seeds = account.seeds.take(groups)
-    seeds = seeds.keep(find(hidden_keys, pack(groups[seeds.rows()], variant[seeds.items])) < 0)
-    # A few large ad groups are also seen through one or a few of their keywords, as a new ad would be.
-    large = np.flatnonzero(seeds.sizes() >= 4)
-    extra = np.resize(large, min(2 * len(large), max(100 - len(groups), len(groups) // 10)))
-    rows = np.concatenate([np.arange(len(groups)), extra])
-    most = np.concatenate([np.full(len(groups), MOST_SEEDS), rng.integers(1, 4, len(extra))])
-    seeds, groups = seeds.take(rows), groups[rows]
-    seeds = seeds.keep(_shuffled_places(seeds, rng) < most[seeds.rows()])
     merit = (classes.sets.sizes()[classes.of_keyword] > 0).astype(np.float32)
+
+    # Beside whole ad groups, single sets are seen through one or a few of their terms, as a new ad would be.
+    single = account.sets_of(groups).items
+    single = single[(sets.sizes()[single] >= 2) & (sets.sizes()[single] < account.sets.sizes()[single])]
+    single = rng.permutation(single)[: max(300 - len(groups), len(groups) // 10)]
+    seeds = account.seeds.take(groups).followed_by(sets.take(single))
+    answers = held.followed_by(account.sets.take(single))
+    most = np.append(np.full(len(groups), MOST_SEEDS), rng.integers(1, 4, len(single)))
+    groups = np.append(groups, account.owner[single])
+    seeds, answers = seeds.keep(~is_hidden(seeds, groups)), answers.keep(is_hidden(answers, groups))
+    seeds = seeds.keep(_shuffled_places(seeds, rng) < most[seeds.rows()])
+    answer_keys = np.sort(pack(answers.rows(), variant[answers.items]))
 
     def block(span: tuple[int, int]) -> Examples:
         mine, group = seeds.take(np.arange(*span)), groups[span[0] : span[1]]
-        ads = Ads(mine, vocabulary.phrases, mine.items, account.sets_of(group))
-        found = signals.gather(ads, mine, merit)
-        candidate_keys = pack(group[found.candidates.rows()], variant[found.candidates.items])
-        usable = found.warm & (find(kept_keys, candidate_keys) < 0) & (mine.sizes() > 0)[found.candidates.rows()]
-        is_hidden = find(hidden_keys, candidate_keys[usable]) >= 0
-        return Examples(found.candidates.keep(usable).starts, found.features[usable], is_hidden.astype(np.float32))
+        found = signals.gather(Ads(mine, vocabulary.phrases, mine.items, account.sets_of(group)), mine, merit)
+        ad, family = found.candidates.rows(), variant[found.candidates.items]
+        right = find(answer_keys, pack(ad + span[0], family)) >= 0
+        usable = found.warm & (right | (find(held_keys, pack(group[ad], family)) < 0)) & (mine.sizes() > 0)[ad]
+        return Examples(found.candidates.keep(usable).starts, found.features[usable], right[usable].astype(np.float32))
 
     return thread_map(block, spans(len(groups), 64))
 

@@ -2,8 +2,8 @@
 
 Features are put in levels by how common they are. Each row leaves its commonest levels, its *prefix*, out of the
 inverted index, as far as their norm stays under a bound λ. Rows are indexed in order of the level at which their prefix
-ends, and a row x looks up only the rows y before it. All that the index misses of x·y then lies in both prefixes, and is
-at most |x prefix|·|y prefix| ≤ λ² < threshold. Only pairs that could still reach the threshold are finished.
+ends, and a row x looks up only the rows y before it. All that the index misses of x·y then lies in both prefixes, and
+is at most |x prefix|·|y prefix| ≤ λ² < threshold. Only pairs that could still reach the threshold are finished.
 """
 
 from collections.abc import Iterator

@@ -113,13 +113,15 @@ def _top_members(
             sizes[row] += 1 if plain else member_starts[classes[k] + 1] - member_starts[classes[k]]
         sizes[row] = min(sizes[row], top)
         room, most = room + sizes[row], max(most, sizes[row])
-    items, values = np.empty(room, np.int32), np.empty(room, np.float32)
-    keys = np.empty(2 * most + 64, np.int64)
+    items, values = np.empty(room, np.int32), np.empty(room, np.int32)
+    keys, bits = np.empty(2 * most + 64, np.int64), np.empty(1, np.float32)
+    as_int = bits.view(np.int32)
     n = 0
     for row in range(len(sizes)):
         count, bar, size = 0, -1, sizes[row]
         for k in range(starts[row], starts[row + 1]):
-            high = np.int64(scores[k] * _SCALE + 0.5) << 31
+            bits[0] = np.int64(scores[k] * _SCALE + 0.5) / _SCALE
+            high = np.int64(as_int[0]) << 31  # positive floats order as their bits do
             if high + _LOW < bar:
                 continue
             for j in range(0 if plain else member_starts[classes[k]], 1 if plain else member_starts[classes[k] + 1]):
@@ -143,9 +145,9 @@ def _top_members(
                 key, place = run[i], n + first
                 for j in range(length):
                     place += run[j] > key
-                items[place], values[place] = _LOW - (key & _LOW), (key >> 31) / _SCALE
+                items[place], values[place] = _LOW - (key & _LOW), key >> 31
         n += size
-    return sizes, items, values
+    return sizes, items, values.view(np.float32)
 
 
 @kernel
@@ -169,7 +171,7 @@ def _spread(
     found, found_sums = np.empty(room, np.int32), np.empty((room, channels), np.float32)
     found_peak, found_via = np.empty(room, np.float32), np.empty(room, np.int32)
     # Slots count from 1, so that 0 means "not reached".
-    ids, sums = np.empty(most + 2, np.int32), np.zeros((most + 2, channels), np.float32)
+    ids, sums = np.empty(most + 2, np.int32), np.zeros((most + 2, channels), np.float64)
     peak, via, keys = np.zeros(most + 2, np.float32), np.empty(most + 2, np.int32), np.empty(most + 2, np.int64)
     bits = np.empty(1, np.float32)
     as_int = bits.view(np.int32)
@@ -200,7 +202,7 @@ def _spread(
         others = 0
         for at in range(given + 1, count + 1):
             bits[0] = sums[at, 0] * merit[ids[at]] if len(merit) else sums[at, 0]
-            keys[others] = (np.int64(as_int[0]) << 31) + _LOW - ids[at]  # positive floats order as their bits do
+            keys[others] = (np.int64(as_int[0]) << 31) + _LOW - ids[at]
             others += bits[0] > 0
         _select(keys, others, depth)
         for k in range(given + min(others, depth)):

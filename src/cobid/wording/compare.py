@@ -35,7 +35,9 @@ MEASURES = (
     "cohesion of the ad",
 )
 _WIDTH = len(MEASURES)
-BEST_WORD_COSINE, BEST_GRAM_COSINE = MEASURES.index("best word cosine"), MEASURES.index("best gram cosine")
+BEST_GRAM_COSINE = MEASURES.index("best gram cosine")
+CONTAINED = MEASURES.index("most of one phrase that it contains")
+MATCH = MEASURES.index("idf-weighted match")
 
 
 def compare(seeds: Phrases, ads: Lists, pool: Phrases, candidates: Lists, gram_weight: Array) -> tuple[Array, Array]:

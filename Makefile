@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+EXAMPLE := examples/search_terms.csv examples/keywords.csv examples/negatives.csv examples/queries.csv
+
+.PHONY: demo serve test check
+
+demo: .venv/installed
+	$(BIN)/cobid suggest $(EXAMPLE) --top 5
+
+serve: .venv/installed
+	$(BIN)/cobid serve $(EXAMPLE)
+
+test: .venv/developing
+	$(BIN)/pytest -n 2 --dist loadfile -rs
+
+check: .venv/developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -e .
+	touch $@
+
+.venv/developing: .venv/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check -e ".[dev,spark]"
+	touch $@

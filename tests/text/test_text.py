@@ -1,0 +1,50 @@
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cobid.text import fold, fold_all, normalise, normalise_all, variant_key, words, words_all
+
+texts = st.lists(st.one_of(st.text(), st.text("ab A+\"[]ßİς\t\u200b“”'.1/火")), max_size=8)
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("[Solar  Panel]", "solar panel"),
+        ('"solar panel"', "solar panel"),
+        (" +solar +panel", "solar panel"),
+        ("ＴＥＮＴ\u00a0２", "tent 2"),
+        ("c++ course", "c++ course"),
+        ('40" tv', '40" tv'),
+        ("Größe", "größe"),
+    ],
+)
+def test_normalise(typed, shown):
+    assert normalise(typed) == shown
+
+
+@given(texts)
+def test_columns_follow_the_rules_for_one_string(some):
+    tidy = [normalise(text) for text in some]
+    column = normalise_all(pl.Series(some, dtype=pl.String))
+    assert column.to_list() == tidy == [normalise(text) for text in tidy]
+    assert fold_all(column).to_list() == [fold(text) for text in tidy]
+    assert words_all(column).to_list() == [words(text) for text in tidy]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("solar panels cost", "cost of a solar panel", True),
+        ("men's boots", "boots for men", True),
+        ("café table", "cafe tables", True),
+        ("flights to paris", "flights from paris", False),
+        ("london to paris", "paris to london", False),
+        ("vitamin a", "vitamin", False),
+        ("2 x 4 board", "4 x 2 board", False),
+        ("shoes without laces", "shoes with laces", False),
+    ],
+)
+def test_close_variants(one, other, same):
+    assert (variant_key(one) == variant_key(other)) == same
