@@ -18,7 +18,7 @@ from cobid.competitors.weights import stored
 from cobid.core.arrays import Array
 from cobid.core.progress import note
 
-_MIN_SCORES = {"rival": 0.01, "brand": 0.08, "product": 0.1}
+_MIN_SCORES = {"rival": 0.01, "brand": 0.08, "product": 0.07}
 _GULF = 4.0  # in log odds: a name this far behind the third best is from another market
 _ALSO_RAN = 0.3  # of the best score for a generic seed's brands
 _OWN_MODEL = 0.35  # a name with this share of its queries beside the seed is no substitute for it

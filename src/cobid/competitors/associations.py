@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from cobid.competitors.log import Log, Uses
-from cobid.competitors.matrices import Matrix, Weighted, strongest
+from cobid.competitors.matrices import Matrix, Weighted, ranks
 from cobid.competitors.names import Names
 from cobid.core.arrays import Array
 from cobid.core.parts import Part
@@ -36,10 +36,9 @@ class Associations(Part):
         word_name[log.tokens.items[single.start]] = single.name
         profiles = _profiles(log, uses, word_name, len(names), len(names))
         row = np.repeat(np.arange(len(names)), np.diff(profiles.indptr))
-        limit = _MAX_ASSOCIATES
-        while limit > 1 and profiles.data[strongest(row, profiles.data, limit) & keywords[row]].sum() > _MAX_TOKENS:
-            limit = limit * 4 // 5
-        profiles.data *= strongest(row, profiles.data, limit)
+        place = ranks(row, profiles.data)
+        tokens = np.bincount(place, profiles.data * keywords[row]).cumsum()  # if profiles were cut at each length
+        profiles.data *= place < np.clip(np.searchsorted(tokens, _MAX_TOKENS), 1, _MAX_ASSOCIATES)
         profiles.eliminate_zeros()
         return cls(keywords, word_name, Weighted.of(profiles))
 

@@ -45,13 +45,17 @@ def unit(vectors: Array) -> Array:
 
 
 def strongest(groups: Array, weights: Array, limit: int) -> Array:
-    """Whether each weight is among the `limit` largest of its group. Groups are ascending, and ties go to the first."""
-    sizes = np.bincount(groups)
-    keep = sizes[groups] <= limit
-    crowded = np.flatnonzero(~keep)
-    crowded = crowded[np.lexsort((-weights[crowded], groups[crowded]))]
-    keep[crowded] = np.arange(len(crowded)) - offsets(sizes * (sizes > limit))[groups[crowded]] < limit
+    """Whether each weight is among the `limit` largest of its group."""
+    keep = np.bincount(groups)[groups] <= limit
+    keep[~keep] = ranks(groups[~keep], weights[~keep]) < limit
     return np.asarray(keep)
+
+
+def ranks(groups: Array, weights: Array) -> Array:
+    """The place of each weight in its group, from 0 for the largest. Ties go to the first."""
+    order, places = np.lexsort((-weights, groups)), np.empty(len(groups), np.int64)
+    places[order] = np.arange(len(groups)) - offsets(np.bincount(groups))[groups[order]]
+    return places
 
 
 def products(left: Matrix, right: Matrix) -> Array:

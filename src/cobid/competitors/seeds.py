@@ -14,7 +14,7 @@ from cobid.core.arrays import Array, ranges
 from cobid.core.progress import note
 from cobid.text import normalise, words
 
-MIN_EVIDENCE = 3  # queries that hold a seed
+MIN_EVIDENCE = 4  # queries that hold a seed; with three, most of even the first few answers were wrong
 _RIVAL_SPELLING = 0.3  # of the best spelling's score: another needs this much to be shown in its place
 
 
