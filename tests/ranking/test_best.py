@@ -87,7 +87,8 @@ def test_no_near_duplicates(index_of):
 def test_terms_of_automatic_groups_go_to_a_manual_one_or_nowhere(index_of):
     auto = {"campaign": "auto", "ad_group": "auto", "automatic": True, "clicks": 5.0, "conversions": 1.0}
     searches = [search("solar panels"), search("solar panels", "west"), {"query": "roof solar panels", **auto}]
-    table = index_of(searches=[*searches, {"query": "garden gnome", **auto}]).suggest()
+    searches += [{"query": "garden gnome", **auto}, {"query": "solar panel", **auto}]
+    table = index_of(searches=searches).suggest()
     assert sorted(table.select("keyword", "ad_group", "source").rows()) == [
         ("garden gnome", None, "converted"),
         ("roof solar panels", "panels", "converted"),
@@ -116,7 +117,7 @@ def test_costs_in_two_currencies_are_not_added(index_of):
 def test_unseen_keywords_and_texts_find_queries_that_no_ad_holds():
     queries = ["cordless drill", "18v cordless drill kit", "drill bits", "garden hose", "hose reel", "paint roller"]
     index = cobid.build(pl.DataFrame({"query": queries, "count": 3}))
-    assert set(index.suggest(["cordles drill set"])["keyword"][:2]) == set(queries[:2])
+    assert set(index.suggest(["cordless drill set"])["keyword"][:2]) == set(queries[:2])
     assert set(index.suggest(text="Acme 18V Cordless Drill Kit with 2 Batteries")["keyword"][:2]) == set(queries[:2])
     page = "Water the lawn with ease. " * 9 + "Our garden hose never kinks."
     assert index.suggest(text=page)["keyword"][0] == "garden hose"

@@ -7,10 +7,10 @@ from cobid.text import stem, words
 from cobid.wording.compare import MEASURES, compare
 from cobid.wording.vocabulary import Vocabulary
 
-TERMS = sorted(
-    ["camping tent", "2 person tent", "tent stakes", "hiking boots", "boots for hiking", "sleeping bag", "bathtub mat"]
-    + ["down sleeping bag", "camp stove", "rain jacket", "焚き火台", "waterproof jacket 3xl"]
-)
+TERMS = sorted([
+    "camping tent", "2 person tent", "tent stakes", "hiking boots", "boots for hiking", "sleeping bag", "bathtub mat",
+    "down sleeping bag", "camp stove", "rain jacket", "焚き火台", "waterproof jacket 3xl"
+])  # fmt: skip
 ADS = [["camping tents", "3 person camping tent"], ["waterprof hiking jacket"], ["焚き火"]]
 
 

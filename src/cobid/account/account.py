@@ -75,6 +75,11 @@ class Account(Part):
     def takes_keywords(self) -> Array:
         return self.groups["takes_keywords"].to_numpy()
 
+    @cached_property
+    def scope_of(self) -> Array:
+        """Each group's campaign. A group that takes no keywords stands for its account, counting down from -2."""
+        return np.where(self.takes_keywords, self.campaign_of, -2 - self.account_of)
+
     def popularity(self) -> Array:
         """For each term, a weight that grows with the sets that hold it and the searches for it."""
         searches, count = self.searches, len(self.terms)

@@ -45,6 +45,6 @@ def find_sorted(ordered: pl.Series, wanted: Sequence[str]) -> Array:
     if ordered.is_empty() or not wanted:
         return np.full(len(wanted), -1, np.int32)
     sought = pl.Series(wanted, dtype=pl.String)
-    places = np.minimum(ordered.search_sorted(sought).to_numpy(), len(ordered) - 1).astype(np.int32)
+    places: Array = np.minimum(ordered.search_sorted(sought).to_numpy(), len(ordered) - 1).astype(np.int32)
     places[(ordered.gather(places) != sought).to_numpy()] = -1
     return places

@@ -75,7 +75,7 @@ class BestMethod:
         family = self._families[row]
 
         passes = self.filter.passes(targets, ad, row) & (targets.seeds.sizes() > 0)[ad]
-        passes &= find(self.variants.taken, pack(targets.lookup(account.campaign_of)[ad], family)) < 0
+        passes &= find(self.variants.taken, pack(targets.lookup(account.scope_of)[ad], family)) < 0
         if targets.typed is not None and not targets.is_text:
             typed = self.variants.of(targets.typed, targets.seeds.items, self._strangers)
             passes &= find(np.sort(pack(targets.seeds.rows(), typed)), pack(ad, family)) < 0
@@ -148,7 +148,11 @@ class BestMethod:
         words = self._phrases.words.take(picks["row"])
         campaign, owner = targets.lookup(account.campaign_of)[ad], targets.lookup(account.account_of)[ad]
         foreign = self.markers.foreign(campaign, owner, words) & ~(picks["converted"] & ~standing.roaming)
-        return picks.take((self.merit[term] > 0) & ~foreign & ~demand.wasteful(account, targets, ad, standing))
+        # What an automatic campaign found, and the account already bids on, has been harvested.
+        harvested = standing.roaming & (find(self.variants.taken, pack(-2 - owner, picks["family"])) >= 0)
+        return picks.take(
+            ~harvested & (self.merit[term] > 0) & ~foreign & ~demand.wasteful(account, targets, ad, standing)
+        )
 
     def _explained(self, targets: Targets, picks: Picks) -> Picks:
         account, ad = self.filter.account, picks["ad"]

@@ -45,9 +45,8 @@ class Demand(Part):
         accounts = int(account.account_of.max(initial=-1)) + 1
         paid = account.searches.filter("paid")
         group = paid["group"].to_numpy()
-        takes = account.takes_keywords
         paid = paid.with_columns(
-            scope=np.where(takes[group], account.campaign_of[group], -2 - account.account_of[group]),
+            scope=account.scope_of[group],
             account=account.account_of[group],
         )
         by_scope = _totals(pl.concat([paid, paid.with_columns(scope=pl.lit(-1, pl.Int32))]), "scope", "term")
@@ -58,14 +57,14 @@ class Demand(Part):
         by_account = np.vstack([by_account, _dense(overall, "all", 1)])
         by_group = np.nan_to_num(_dense(_totals(paid, "group"), "group", groups))
         with np.errstate(all="ignore"):
-            cpa = by_account[:, COST] / by_account[:, CONVERSIONS]
+            cpa = np.where(by_account[:, COST] > 0, by_account[:, COST] / by_account[:, CONVERSIONS], np.nan)
             usual = np.nan_to_num(by_account[:, CONVERSIONS] / by_account[:, CLICKS], posinf=0)[account.account_of]
             prior = _PRIOR_CONVERSIONS
             rate = usual * (by_group[:, CONVERSIONS] + prior) / (by_group[:, CLICKS] * usual + prior)
 
         unproven = np.ones(terms, np.bool_)
         unproven[account.searches.filter("logged")["term"].to_numpy()] = False
-        measured = np.isfinite(by_account[:-1, [IMPRESSIONS, CLICKS]]).any(axis=1)
+        measured = np.isfinite(by_account[:-1, IMPRESSIONS]) | np.isfinite(by_account[:-1, CLICKS])
         unproven[account.sets.items[~measured[account.account_of[account.owner]][account.sets.rows()]]] = False
         log = account.searches.filter(pl.col("volume").is_not_null()).group_by("term").agg(known_sum("volume"))
         volume = np.full(terms + 1 if log.height else 0, np.nan)
@@ -109,9 +108,10 @@ class Demand(Part):
     def wasteful(self, account: Account, targets: Targets, ad: Array, standing: Standing) -> Array:
         """Spent much and never converted, in this campaign or over all of them."""
         limit = _WASTED_CPAS * self.cpa[targets.lookup(account.account_of)][ad]
-        wasted: Array = (standing.here[:, COST] >= limit) & (standing.here[:, CONVERSIONS] == 0)
+        wasted = (standing.here[:, COST] >= limit) & (standing.here[:, CONVERSIONS] == 0)
         overall = _WASTED_CPAS * self.cpa[-1]
-        return wasted | ((standing.anywhere[:, COST] >= overall) & (standing.anywhere[:, CONVERSIONS] == 0))
+        found: Array = wasted | ((standing.anywhere[:, COST] >= overall) & (standing.anywhere[:, CONVERSIONS] == 0))
+        return found
 
     def lift(self, targets: Targets, ad: Array, standing: Standing) -> Array:
         """What a term's traffic and its conversion rate, shrunk towards the ad group's, add to its log-odds."""
@@ -130,9 +130,10 @@ class Demand(Part):
 
 
 def in_demand(figures: Array, min_impressions: float) -> Array:
-    enough = (figures[:, IMPRESSIONS] >= min_impressions) | (figures[:, CLICKS] >= 2) | (figures[:, CONVERSIONS] > 0)
-    found: Array = enough
-    return found
+    enough: Array = (
+        (figures[:, IMPRESSIONS] >= min_impressions) | (figures[:, CLICKS] >= 2) | (figures[:, CONVERSIONS] > 0)
+    )
+    return enough
 
 
 def _totals(rows: pl.DataFrame, *by: str) -> pl.DataFrame:

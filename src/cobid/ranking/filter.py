@@ -25,7 +25,7 @@ class Screen(Part):
     platforms: list[str | None]  # those in the data; the first is a new ad's
     platform_of: Array  # each ad group's place in `platforms`
     unfit: Array  # platforms × terms
-    taken: Array  # campaign and term: a keyword already, or marked Excluded
+    taken: Array  # campaign and term: a keyword already, or marked Excluded; see `Account.scope_of`
     known_to: Array  # advertiser and term
     advertisers: Array  # how many know each term; a term of a log that names none counts as known to all
     negatives: pl.DataFrame
@@ -43,7 +43,9 @@ class Screen(Part):
         group, term = searches["group"].to_numpy(), searches["term"].to_numpy()
         excluded = searches["excluded"].to_numpy() & (group >= 0)
         own_group, own_term = account.own.rows(), account.own.items
-        taken = pack(account.campaign_of[np.append(own_group, group[excluded])], np.append(own_term, term[excluded]))
+        taken = pack(account.scope_of[np.append(own_group, group[excluded])], np.append(own_term, term[excluded]))
+        if not account.takes_keywords.all():
+            taken = np.append(taken, pack(-2 - account.account_of[own_group], own_term))
         taken.sort()
 
         known_to, advertisers = np.empty(0, np.int64), np.empty(0, np.int32)
@@ -84,7 +86,7 @@ class Filter:
         account, screen, term = self.account, self.screen, self.pool.terms(row)
         platform = np.maximum(targets.lookup(screen.platform_of), 0)[ad]
         allowed: Array = ~self._unfit[platform, row]
-        allowed &= find(screen.taken, pack(targets.lookup(account.campaign_of)[ad], term)) < 0
+        allowed &= find(screen.taken, pack(targets.lookup(account.scope_of)[ad], term)) < 0
         if targets.typed is not None and not targets.is_text:
             seeds = targets.seeds
             allowed &= (term < 0) | (find(np.sort(pack(seeds.rows(), seeds.items)), pack(ad, term)) < 0)

@@ -31,7 +31,8 @@ class Ranker(Part):
     @cache
     def stored() -> "Ranker":
         weights = json.loads(STORED_WEIGHTS.read_text(encoding="utf-8"))
-        return Ranker(*(Network(np.array(weights[name], np.float32)) for name in ("warm", "cold", "text")), hidden=0)
+        warm, cold, text = (Network(np.array(weights[name], np.float32)) for name in ("warm", "cold", "text"))
+        return Ranker(warm, cold, text, hidden=0)
 
     def refitted(self, examples: Examples) -> "Ranker":
         """Start from these weights, and move further from them the more examples there are."""

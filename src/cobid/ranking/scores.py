@@ -6,12 +6,13 @@ from cobid.core.arrays import Array
 from cobid.ranking.ranker import Ranker
 from cobid.ranking.signals import Evidence
 from cobid.ranking.targets import Targets
-from cobid.wording.compare import BEST_GRAM_COSINE, CONTAINED, MATCH
+from cobid.wording.compare import BEST_GRAM_COSINE, CONTAINED, LENGTH, MATCH
 
 # The score is 0.5 where one in 25 such candidates was a hidden keyword.
 _SHIFT, _SPREAD = 3.2, 1.5
 _ENOUGH_OF_A_KEYWORD = 0.4
 _ENOUGH_IN_A_TEXT = 0.5
+_WHOLE_KEYWORD = 1.5
 
 
 def scores(ranker: Ranker, targets: Targets, evidence: Evidence, at: Array, lift: Array, searched: Array) -> Array:
@@ -22,6 +23,12 @@ def scores(ranker: Ranker, targets: Targets, evidence: Evidence, at: Array, lift
         # That a typed phrase once fell into a broad keyword's thousands of search terms says little of its intent.
         worded = ranker.cold.logits(features)
         logits = np.minimum(logits, worded + evidence.focus[ad] * (logits - worded))
+    if not targets.is_text:
+        # Hiding teaches what advertisers already chose. Of a query that none holds it cannot teach that one which
+        # contains a whole keyword narrows the ad's intent, and that a lone word out of a keyword loses it.
+        whole = features[:, CONTAINED] > 0.99
+        lone_word = (features[:, LENGTH] < 0.25) & (features[:, MATCH] > 0.99) & ~whole
+        logits += _WHOLE_KEYWORD * (whole.astype(np.float32) - lone_word) * ~evidence.warm[at]
     score = 1 / (1 + np.exp(-((logits + lift + _SHIFT) / _SPREAD).clip(-30, 30)))
 
     # The ranker has seen only ads of this data, so it cannot be trusted to know one from another trade.

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Protocol
 
+import numpy as np
 import polars as pl
 
 from cobid.account.account import Account
@@ -71,4 +72,8 @@ def suggest(
         picks = place_roaming(account, targets, picks)
     if not len(picks["ad"]):
         explain_empty(targets, filter, parts.demand)
-    return as_table(targets, picks, filter, parts.demand), picks["ad"]
+    table = as_table(targets, picks, filter, parts.demand)
+    if whole and not account.takes_keywords.all():
+        last = np.argsort(~account.takes_keywords[targets.group[picks["ad"]]], kind="stable")
+        return table[last], picks["ad"][last]
+    return table, picks["ad"]

@@ -50,7 +50,7 @@ class Variants(Part):
         node = np.empty(keys.height, np.int32)
         node[keys["at"].to_numpy()] = keys["id"].to_numpy()
         keys = keys.filter(pl.col("id").diff().fill_null(1) > 0).select("key")
-        links = coo_array((np.ones(len(texts), np.bool_), (node[::2], node[1::2])), shape=(keys.height, keys.height))
+        links = coo_array((np.ones(len(texts)), (node[::2], node[1::2])), shape=(keys.height, keys.height))
         family = connected_components(links, directed=False)[1].astype(np.int32)
         of_term = family[node[::2]]
         return cls(

@@ -50,7 +50,8 @@ def similar_pairs(vectors: Matrix, width: int, threshold: float, side: Array | N
     def block(span: tuple[int, int]) -> Pairs:
         first, last = span
         sums, dense = scratch.zeros(rows).view(np.float32), scratch.zeros(width, 1).view(np.float32)
-        found, room = [], 4 * int(starts[last] - starts[first]) + rows
+        found: list[list[Array]] = []
+        room = 4 * int(starts[last] - starts[first]) + rows
         while first < last or not found:
             first, *pairs = _probe(
                 first, last, starts, features, values, level, *prefixes, reads, *index,

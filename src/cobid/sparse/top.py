@@ -200,9 +200,9 @@ def _spread(
                 if weights[k, 0] * value > peak[at]:
                     peak[at], via[at] = weights[k, 0] * value, k
         others = 0
-        for at in range(given + 1, count + 1):
-            bits[0] = sums[at, 0] * merit[ids[at]] if len(merit) else sums[at, 0]
-            keys[others] = (np.int64(as_int[0]) << 31) + _LOW - ids[at]
+        for i in range(given + 1, count + 1):
+            bits[0] = sums[i, 0] * merit[ids[i]] if len(merit) else sums[i, 0]
+            keys[others] = (np.int64(as_int[0]) << 31) + _LOW - ids[i]
             others += bits[0] > 0
         _select(keys, others, depth)
         for k in range(given + min(others, depth)):
@@ -211,11 +211,11 @@ def _spread(
             for channel in range(channels):
                 found_sums[n, channel] = sums[source, channel]
             n += 1
-        for at in range(1, count + 1):
-            if ids[at] >= 0:
-                slot[ids[at]] = 0
-            peak[at] = 0
+        for i in range(1, count + 1):
+            if ids[i] >= 0:
+                slot[ids[i]] = 0
+            peak[i] = 0
             for channel in range(channels):
-                sums[at, channel] = 0
+                sums[i, channel] = 0
         ends[row + 1] = n
     return ends, found[:n], found_sums[:n], found_peak[:n], found_via[:n]

@@ -37,6 +37,7 @@ MEASURES = (
 _WIDTH = len(MEASURES)
 BEST_GRAM_COSINE = MEASURES.index("best gram cosine")
 CONTAINED = MEASURES.index("most of one phrase that it contains")
+LENGTH = MEASURES.index("length")  # n / (n + 4), of n words
 MATCH = MEASURES.index("idf-weighted match")
 
 

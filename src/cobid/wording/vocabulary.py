@@ -84,8 +84,8 @@ class Vocabulary(Part):
         idf = phrases.idf[seed_words.items]
         weight = idf / np.sqrt(np.bincount(seed, idf**2)[seed])
         keys, which = np.unique(pack(ads.rows()[seed], seed_words.items), return_inverse=True)
-        ad, word, weight = keys >> 32, keys.astype(np.int32), np.bincount(which, weight)
-        weight = weight / np.sqrt(np.bincount(ad, weight**2)[ad])
+        ad, word, total = keys >> 32, keys.astype(np.int32), np.bincount(which, weight)
+        weight = total / np.sqrt(np.bincount(ad, total**2)[ad])
 
         spelt = self._spellings(phrases, word)
         source = spelt.rows()
