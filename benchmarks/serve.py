@@ -81,7 +81,11 @@ def serving(index: str) -> Iterator[int]:
         command = [sys.executable, "-m", "cobid", "serve", index, "--port", "0", "--data", data]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
             try:
-                yield next(int(found[1]) for line in server.stderr if (found := re.search(r"http://.*:(\d+)/", line)))
+                line = server.stderr.readline()
+                if not (found := re.search(r"http://.*:(\d+)/", line)):
+                    server.terminate()
+                    raise SystemExit(f"The server did not start: {line}{server.stderr.read()}")
+                yield int(found[1])
             finally:
                 server.terminate()
 

@@ -107,6 +107,7 @@ def test_the_download_has_what_was_accepted_as_it_was_changed(connect, index_fol
         assert download(client, campaign="Rivals", ad_group="Tazzoli") == expected
     [left_out] = client.post("/review/download", json={"to": "microsoft"}).json()["left_out"]
     assert left_out["text"] == "tazzoli kettle"
+    assert "under Data" in client.post("/review/download", json={"to": "amazon"}).json()["detail"]
     assert client.decide([first | {"id": "gone"}], "accepted").status_code == 409
 
 

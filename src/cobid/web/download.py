@@ -1,5 +1,6 @@
 """The upload file for what was accepted."""
 
+import re
 from base64 import b64encode
 from datetime import date
 from pathlib import Path
@@ -17,6 +18,8 @@ from cobid.web.edition import Edition
 from cobid.web.models import Amount, Phrase, Question
 from cobid.web.review import Review
 
+_LISTED_ROW = re.compile(r"\n    .*")
+_ACCOUNT_OPTION, _DROP_IT = re.compile(r"with --account[^.]*"), "to cobid, under Data"
 _COLUMNS = {
     # With no platform and no ids, a keyword can go to any platform, and takes the ids of its present destination.
     "keyword": ["keyword", "campaign", "ad_group", "match_type", "advertiser"],
@@ -62,7 +65,8 @@ def download(review: Review, edition: Edition, request: DownloadRequest) -> dict
             if len(upload.files) > 1:
                 upload = write_upload(frames, output=path.with_suffix(".zip"), **options)
         except CobidError as error:
-            raise CobidError(str(error).replace(str(path), "the file")) from error
+            causes = _LISTED_ROW.sub("", str(error).replace(str(path), "the file"))
+            raise CobidError(_ACCOUNT_OPTION.sub(_DROP_IT, causes)) from error
         content = upload.files[0].read_bytes()
 
     written = set(upload.rows.select("kind", "text", "campaign").iter_rows())
@@ -71,10 +75,11 @@ def download(review: Review, edition: Edition, request: DownloadRequest) -> dict
         review.mark_downloaded(
             edition, kind, [row["id"] for row in rows if (kind, row[kind], row["campaign"]) in written]
         )
+    causes_for_page = pl.col("because").str.replace(_ACCOUNT_OPTION.pattern, _DROP_IT)
     return {
         "name": upload.files[0].name,
         "content": b64encode(content).decode(),
         "rows": upload.rows.height,
-        "left_out": upload.left_out.to_dicts(),
+        "left_out": upload.left_out.with_columns(causes_for_page).to_dicts(),
         "next_step": layout.next_step,
     }

@@ -28,7 +28,7 @@ export function titleCell(row, tag) {
 }
 
 /** `columns` are {title, width, value(row), cell(row), number?, wide?, optional?}; `edits` are {key, title, run(rows)}. */
-export function board({ kind, title, purpose, tools, columns, edits = [], groupOf, anyGroup, detail }) {
+export function board({ kind, title, purpose, tools, columns, edits = [], groupOf, anyGroup, detail, needs }) {
   const listing = new Listing(groupOf);
   const head = h("", { role: "row" });
   const grid = h(".grid", { role: "grid", tabindex: 0, "aria-label": title, "aria-multiselectable": true }, head);
@@ -135,7 +135,7 @@ export function board({ kind, title, purpose, tools, columns, edits = [], groupO
       return empty(
         `${kind}s`,
         `No ${kind}s to suggest`,
-        list.notes.join("\n"),
+        [...list.notes, needs].join("\n"),
         h("a.button", { href: "#data" }, "Add more data"),
       );
     if (list.rows.length === listing.counts[""] && listing.filter.verdict === "open") {

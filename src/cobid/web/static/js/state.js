@@ -74,6 +74,7 @@ const subject = (kind, rows) => (rows.length === 1 ? `“${keywordText(rows[0])}
 /** Change some rows' verdict, match type or destination. `verb` says what was done, as in "Accepted". */
 export function decide(kind, rows, change, verb) {
   if (!rows.length) return queue;
+  if (rows.length > 1000) toast(`Saving ${subject(kind, rows)}…`);
   return inTurn(async () => {
     const before = rows.map((row) => [row.id, row.decision]);
     const after = rows.map((row) => {

@@ -101,6 +101,7 @@ export const keywords = board({
     { key: "d", title: "Move", run: move },
   ],
   groupOf: (row) => row.source,
+  needs: "This list comes from a search terms report. With only a query log, use Try and Rivals.",
   anyGroup: "All sources",
   detail,
 });
