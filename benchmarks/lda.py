@@ -17,6 +17,9 @@ import numpy as np
 import tomotopy
 from scipy import sparse
 
+from cobid.account.log import query_log
+from cobid.competitors import Market
+from cobid.reports import read_tables
 from cobid.topics import LdaFit, fit_lda
 
 ALPHA, BETA, THREADS = 0.1, 0.01, 2
@@ -29,7 +32,8 @@ def read_corpus(path):
         docs, words, tokens = zip(*cells, strict=True)
         counts = sparse.csr_array((tokens, (docs, words)))
     else:
-        counts = sparse.csr_array(sparse.load_npz(path))
+        profiles = Market.fit(query_log(read_tables(path))).associations.profiles
+        counts = profiles[np.flatnonzero(profiles.ids.sizes())]
     # tomotopy drops empty documents and unused words, which would change its priors' total.
     return counts[counts.sum(axis=1) > 0][:, counts.sum(axis=0) > 0].astype(np.int64)
 

@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from cobid import CobidError, fit_lda
-from cobid.topics import LdaFit, LdaSettings
+from cobid.topics import LdaFit, LdaSettings, samplers
 from cobid.topics.lda import start_chain
 
 both_samplers = pytest.mark.parametrize("sampler", ["gibbs", "alias"])
@@ -57,7 +57,9 @@ def test_counts_stay_true_to_the_tokens(sampler, topics, partitions):
     np.add.at(doc_topic, (chain.docs, chain.assigned), 1)
     for word, (start, stop) in enumerate(chain._spans):
         listed[chain._held[start:stop, 0], word] = chain._held[start:stop, 1]
-    assert np.array_equal(chain.doc_topic, doc_topic)
+    assert np.array_equal(chain.doc_topic(), doc_topic)
+    kept_up = counts.sum(axis=1) * samplers._TOPICS_PER_TOKEN > topics
+    assert np.array_equal(chain._doc_topic[kept_up], doc_topic[kept_up])
     assert np.array_equal(chain.topic_word(), listed)
     assert np.array_equal(chain._totals, listed.sum(axis=1))
     assert np.array_equal(doc_topic.sum(axis=1), counts.sum(axis=1))

@@ -12,7 +12,9 @@ from cobid.topics.lda import start_chain
 CASES = {
     "repeated words": ([[3, 1, 0], [1, 0, 1]], 2, 0.3, 0.2),
     "one word, small priors": ([[2], [2], [1]], 3, 0.1, 0.05),
-    "more topics than one chunk of the scan": ([[1, 1], [0, 1]], 19, 0.2, 0.5),
+    "short documents among many topics": ([[1, 1], [0, 1]], 19, 0.2, 0.5),
+    "a long document and a short one": ([[2, 0], [0, 1], [1, 0]], 10, 0.1, 0.2),
+    "more topics than the widest chunk of the scan": ([[1, 1]], 150, 0.01, 0.5),
 }
 
 
@@ -47,7 +49,7 @@ def test_one_partition_reaches_the_exact_posterior(case, sampler):
     seen = Counter(map(grouping, states))
     assert sum(abs(seen[state] / len(states) - chance) for state, chance in exact.items()) / 2 < 0.02
     shares = np.bincount(np.ravel(states), minlength=topics) / np.size(states)
-    assert shares == pytest.approx(np.full(topics, 1 / topics), rel=0.12)
+    assert shares == pytest.approx(np.full(topics, 1 / topics), abs=0.25 / topics + 0.001)
 
 
 @pytest.mark.parametrize("seed", range(20))

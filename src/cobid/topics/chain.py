@@ -28,16 +28,15 @@ class Chain:
         alias: bool,
     ) -> None:
         self._random = np.random.default_rng(seed)
-        self._partitions, self._alias = partitions, alias
+        self._partitions, self._sampler = partitions, samplers.alias if alias else samplers.gibbs
         height, width = counts.shape
         lengths: Array = counts.sum(axis=1)
         frequencies: Array = counts.sum(axis=0)
         # Priors near the mean count of a cell let whole words and documents change topic, which small ones do not.
-        per_topic = lengths.sum() / topics
+        # Where cells are nearly all empty, raising the priors only delays the chain, so they stay as they are.
+        per_doc, per_word = lengths.sum() / topics / np.array(counts.shape)
         self._priors = np.array([alpha, beta], float)
-        self._hot_priors = np.maximum(
-            self._priors, np.minimum([per_topic / height, 0.35 * per_topic / width], [1, 0.3])
-        )
+        self._hot_priors = np.maximum(self._priors, [min(per_doc - 0.1, 1), min(0.4 * (per_word - 0.04), 0.3)])
 
         # Gibbs goes document by document, and the alias sampler word by word.
         cells = (counts.tocsc() if alias else counts).tocoo()
@@ -48,15 +47,14 @@ class Chain:
         self.words = np.repeat(cells.col[order].astype(np.uint32), cells.data[order])
         self.assigned = self._random.integers(topics, size=len(self.docs), dtype=np.uint16)
 
-        self.doc_topic = np.zeros((height, topics), np.int32)
-        self._totals = np.zeros(topics, np.int32)
+        self._totals = np.bincount(self.assigned, minlength=topics).astype(np.int32)
+        self._doc_topic = _tally(self.docs, self.assigned, (height, topics))
         # A word is in few topics, so each keeps a list of (topic, count), with room for as many as it could have.
         room = offsets(np.minimum(frequencies, topics))
         self._spans = np.column_stack([room[:-1], room[:-1]]).astype(np.uint32)
         self._held = np.zeros((room[-1], 2), np.uint32)
-        self._count(width)
-        if alias:
-            self._by_doc = offsets(lengths), np.argsort(self.docs, kind="stable").astype(np.uint32)
+        self._list_topics(width)
+        self._by_doc = offsets(lengths), np.argsort(self.docs, kind="stable").astype(np.uint32)
 
     def sweep(self, heat: float = 0.0) -> None:
         """Sample every token once. `heat`, from 0 to 1, raises the priors for burn-in; at 0 they are the model's."""
@@ -66,32 +64,34 @@ class Chain:
             copies = list(thread_map(partial(self._sample, priors, shift, seeds), range(parts)))
             self._totals += sum(copy - self._totals for copy in copies)
 
+    def doc_topic(self) -> Array:
+        return _tally(self.docs, self.assigned, self._doc_topic.shape)
+
     def topic_word(self) -> Array:
-        counts = np.zeros((len(self._totals), len(self._spans)), np.int32)
-        np.add.at(counts, (self.assigned, self.words), np.int32(1))
-        return counts
+        return _tally(self.assigned, self.words, (len(self._totals), len(self._spans)))
 
     def _sample(self, priors: tuple[float, float, float], shift: int, seeds: Array, part: int) -> Array:
         block = part * self._partitions + (part + shift) % self._partitions
         totals = self._totals.copy()
         tokens = self._blocks[block], self._blocks[block + 1], self.docs, self.words, self.assigned
-        state = *tokens, self.doc_topic, self._spans, self._held, totals, *priors, seeds[part]
-        if self._alias:
-            samplers.alias(*state, *self._by_doc)
-        else:
-            samplers.gibbs(*state)
+        state = *tokens, self._doc_topic, self._spans, self._held, totals, *priors, seeds[part]
+        self._sampler(*state, *self._by_doc)
         return totals
 
-    def _count(self, width: int) -> None:
+    def _list_topics(self, width: int) -> None:
         topics = len(self._totals)
-        np.add.at(self.doc_topic.ravel(), self.docs.astype(np.int64) * topics + self.assigned, np.int32(1))
-        self._totals[:] = np.bincount(self.assigned, minlength=topics)
         pairs, tokens = np.unique(self.words.astype(np.int64) * topics + self.assigned, return_counts=True)
         words = pairs // topics
         sizes = np.bincount(words, minlength=width)
         slots = (self._spans[:, 0] - offsets(sizes)[:-1])[words] + np.arange(len(pairs))
         self._held[slots] = np.column_stack([pairs % topics, tokens])
         self._spans[:, 1] += sizes.astype(np.uint32)
+
+
+def _tally(rows: Array, columns: Array, shape: tuple[int, ...]) -> Array:
+    counts = np.zeros(shape, np.int32)
+    np.add.at(counts.ravel(), rows.astype(np.int64) * shape[1] + columns, np.int32(1))
+    return counts
 
 
 def _deal(tokens: Array, partitions: int) -> Array:

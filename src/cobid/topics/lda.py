@@ -78,7 +78,7 @@ def fit_lda(
         for done in range(1, sweeps + 1):
             chain.sweep(heat=max(0.0, 1 - done / (BURN_IN * sweeps)))
             advance(1)
-    return LdaFit(chain.doc_topic, chain.topic_word(), alpha, beta)
+    return LdaFit(chain.doc_topic(), chain.topic_word(), alpha, beta)
 
 
 def start_chain(counts: Any, settings: LdaSettings) -> Chain:

@@ -3,7 +3,8 @@
     p(k) ∝ (n_dk + α) · (n_wk + β) / (n_k + Vβ),
 
 where the counts leave out the token itself. Word w's counts are the (topic, count) rows
-`held[spans[w, 0]:spans[w, 1]]`. Indices are unsigned, which spares Numba's test for a negative index.
+`held[spans[w, 0]:spans[w, 1]]`, and document d's tokens are `by_doc[doc_starts[d]:doc_starts[d + 1]]`. Indices are
+unsigned, which spares Numba's test for a negative index.
 """
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from cobid.core.arrays import Array
 from cobid.core.jit import fast_kernel, inline
 
+_TOPICS_PER_TOKEN = 8  # with more, counting a document's tokens is quicker than reading its row
 _CYCLES = 2  # pairs of proposals for each token in a sweep; 1 and 3 were no quicker to a given likelihood
 
 
@@ -23,30 +25,67 @@ def _uniform(counter: int | np.int64) -> float:
     return float(np.int64(bits >> np.uint64(11))) * 2.0**-53
 
 
+@inline
+def _skip(weights: Array, at: np.uint64, draw: float, size: int) -> tuple[np.uint64, float]:
+    """Pass the whole chunks of `weights` that `draw` outlasts. Unlike a running total, a chunk's sum vectorises."""
+    while at + np.uint64(size) < np.uint64(len(weights)):
+        chunk = 0.0
+        for k in range(size):
+            chunk += weights[at + np.uint64(k)]
+        if draw < chunk:
+            break
+        at, draw = at + np.uint64(size), draw - chunk
+    return at, draw
+
+
 @fast_kernel
 def gibbs(
     first: int, last: int, docs: Array, words: Array, assigned: Array,
     doc_topic: Array, spans: Array, held: Array, totals: Array,
-    alpha: float, beta: float, mass: float, seed: int,
+    alpha: float, beta: float, mass: float, seed: int, doc_starts: Array, by_doc: Array,
 ) -> None:  # fmt: skip
-    """Collapsed Gibbs. With c_k = (n_dk + α) / (n_k + Vβ), p(k) splits into a sparse n_wk·c_k and a small β·c_k."""
+    """Collapsed Gibbs. With c_k = (n_dk + α) / (n_k + Vβ), p(k) splits into a sparse n_wk·c_k and a small β·c_k.
+
+    `pull` is c. Only a long document's row of `doc_topic` is read and kept up; a short one is counted afresh.
+    """
     topics = len(totals)
     inverse, pull, running = np.empty(topics), np.empty(topics), np.empty(topics)
     for k in range(topics):
         inverse[k] = 1.0 / (totals[k] + mass)
     one = np.uint64(1)
-    doc, pulls = np.uint32(0xFFFFFFFF), 0.0
+    in_doc, pulls, inverses = np.zeros(topics, np.int32), 0.0, 0.0
+    for k in range(topics):
+        pull[k] = alpha * inverse[k]
+        inverses += inverse[k]
+    doc, head, tail, long = np.uint32(0xFFFFFFFF), np.uint64(0), np.uint64(0), False
     for token in range(np.uint64(first), np.uint64(last)):
         if docs[token] != doc:
-            doc, pulls = docs[token], 0.0
-            for k in range(topics):
-                pull[k] = (doc_topic[doc, k] + alpha) * inverse[k]
-                pulls += pull[k]
+            if long:
+                for k in range(topics):
+                    doc_topic[doc, k], in_doc[k], pull[k] = in_doc[k], 0, alpha * inverse[k]
+            else:
+                for place in range(head, tail):
+                    j = assigned[by_doc[place]]
+                    in_doc[j], pull[j] = 0, alpha * inverse[j]
+            doc, pulls = docs[token], alpha * inverses
+            head, tail = np.uint64(doc_starts[doc]), np.uint64(doc_starts[doc + 1])
+            long = bool(np.int64(tail - head) * _TOPICS_PER_TOKEN > topics)
+            if long:
+                for k in range(topics):
+                    in_doc[k] = doc_topic[doc, k]
+                    pull[k] += in_doc[k] * inverse[k]
+                    pulls += in_doc[k] * inverse[k]
+            else:
+                for place in range(head, tail):
+                    j = assigned[by_doc[place]]
+                    in_doc[j] += 1
+                    pull[j] += inverse[j]
+                    pulls += inverse[j]
         word, old = words[token], assigned[token]
         start, stop = np.uint64(spans[word, 0]), np.uint64(spans[word, 1])
         before = pull[old]
         inverse_without = 1.0 / (totals[old] - 1 + mass)
-        without = (doc_topic[doc, old] - 1 + alpha) * inverse_without
+        without = (in_doc[old] - 1 + alpha) * inverse_without
         pull[old] = 0.0
         others, own = 0.0, start
         slot = start
@@ -67,16 +106,8 @@ def gibbs(
                 slot += one
             new = np.uint64(held[slot, 0])
         else:
-            draw = (draw - others) / beta
-            new = np.uint64(0)
-            while new + np.uint64(16) < np.uint64(topics):
-                chunk = 0.0
-                for k in range(16):
-                    chunk += pull[new + np.uint64(k)]
-                if draw < chunk:
-                    break
-                draw -= chunk
-                new += np.uint64(16)
+            new, draw = _skip(pull, np.uint64(0), (draw - others) / beta, 128)
+            new, draw = _skip(pull, new, draw, 16)
             while new + one < np.uint64(topics):
                 draw -= pull[new]
                 if draw < 0.0:
@@ -89,12 +120,14 @@ def gibbs(
             continue
 
         assigned[token] = new
-        doc_topic[doc, old] -= 1
-        doc_topic[doc, new] += 1
+        in_doc[old] -= 1
+        in_doc[new] += 1
         totals[old] -= 1
         totals[new] += 1
+        inverses -= inverse[old] + inverse[new]
         inverse[old], inverse[new] = inverse_without, 1.0 / (totals[new] + mass)
-        after = (doc_topic[doc, new] + alpha) * inverse[new]
+        inverses += inverse[old] + inverse[new]
+        after = (in_doc[new] + alpha) * inverse[new]
         pulls += without - before + after - pull[new]
         pull[old], pull[new] = without, after
 
@@ -109,6 +142,8 @@ def gibbs(
         else:
             held[stop, 0], held[stop, 1] = new, 1
             spans[word, 1] = stop + one
+    for k in range(topics if long else 0):
+        doc_topic[doc, k] = in_doc[k]
 
 
 @inline
