@@ -1,0 +1,28 @@
+"""Asking each method for the same ad groups' suggestions."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import polars as pl
+
+from cobid.account.account import NAMES
+from cobid.core.errors import CobidError, require_choice
+from cobid.core.progress import Silent, listening
+from cobid.index import Index
+
+
+def require_methods(methods: Sequence[str], known: Collection[str]) -> None:
+    if not methods or len(set(methods)) < len(methods):
+        raise CobidError(f"Name each method once, and at least one of: {', '.join(known)}.")
+    for method in methods:
+        require_choice("method", method, known)
+
+
+def suggestions(index: Index, ads: pl.DataFrame, method: str, top: int, **options: Any) -> pl.DataFrame:
+    """`ad`, `keyword` and `score` in order of rank, for `ads`, which has `ad` and the NAMES columns."""
+    names = ads["ad_group"].unique().sort()
+    with listening(Silent()):
+        found = index.suggest(method=method, top=top, ad_group=() if names.has_nulls() else names.to_list(), **options)
+    place = [name for name in NAMES if name in found]
+    found = found.cast({name: ads.schema[name] for name in place}).join(ads, on=place, nulls_equal=True)
+    return found.sort("ad", "rank").select("ad", "keyword", "score")

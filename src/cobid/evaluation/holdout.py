@@ -1,0 +1,115 @@
+"""Hold-out: hide keywords from the user's own ad groups, and see which method brings them back."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cobid.account.account import NAMES
+from cobid.account.holdout import MIN_KEYWORDS, Split, fold_variants, splits
+from cobid.core.errors import CobidError, require_range
+from cobid.core.progress import Silent, listening, task
+from cobid.evaluation.asking import require_methods, suggestions
+from cobid.evaluation.metrics import ndcg, summary
+from cobid.evaluation.result import Bars, Evaluation, lead, table_of
+from cobid.index import Index
+from cobid.ranking.settings import METHODS
+from cobid.ranking.variants import Variants
+
+KINDS = {"warm": "another ad group holds them", "cold": "seen only as searches"}
+MEASURES = ("ndcg", "precision", "recall", "coverage")
+_DEPTH = 20  # lists are this many times `top` long, so that each kind of candidate can fill its own
+_FEW_ADS = 30
+
+
+@dataclass(frozen=True)
+class HoldoutSettings:
+    methods: Sequence[str] = METHODS
+    top: int = 11
+    """Suggestions scored for each ad group."""
+    ads: int = 1_000
+    """The most ad groups to test."""
+    hide: float = 0.3
+    """The share of a tested ad group's keywords to hide."""
+    min_score: float = 0.0
+    """0 measures the ranking alone."""
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require_methods(self.methods, METHODS)
+        require_range("top", self.top, 1, 100)
+        require_range("ads", self.ads, 1, 100_000)
+        require_range("hide", self.hide, 0.01, 0.9)
+        require_range("seed", self.seed, 0, 2**32)
+
+
+def holdout(index: Index, **options: Any) -> Evaluation:
+    """nDCG, precision, recall and coverage of each method, warm and cold apart. Options are `HoldoutSettings`."""
+    settings = HoldoutSettings(**options)
+    scores: dict[str, dict[str, list[tuple[float, ...]]]] = {kind: defaultdict(list) for kind in KINDS}
+    hidden: list[str | None] = []
+    with task("Hiding keywords and looking for them"), listening(Silent()):
+        family = Variants.fit(index.account, np.empty(0, np.int64)).of_term
+        tables = fold_variants(index.tables, index.account.terms, family)
+        for split in splits(tables, settings.ads, settings.hide, settings.seed):
+            hidden += split.hidden["kind"].to_list()
+            for kind, method, figures in _score(split, settings):
+                scores[kind][method].append(figures)
+    if not hidden:
+        raise CobidError(
+            f"No ad group has {MIN_KEYWORDS} or more keywords, not counting close variants, so there is none to hide. "
+            "Add a keywords report, or a search terms report that names ad groups."
+        )
+    if not any(hidden):
+        raise CobidError(
+            f"None of the {len(hidden):,} hidden keywords is anywhere else in the data, so no method could find them. "
+            "Add a search terms report or a query log, or have people judge suggestions with `cobid evaluate sheet`."
+        )
+
+    rows, findings = [], []
+    for kind, by_method in scores.items():
+        measures = {name: dict(zip(MEASURES, zip(*ads, strict=True), strict=True)) for name, ads in by_method.items()}
+        count = len(next(iter(by_method.values()), []))
+        rows += [{"kind": kind, "method": name, "ads": count, **summary(each)} for name, each in measures.items()]
+        findings += lead({name: each["ndcg"] for name, each in measures.items()}, f"nDCG, {kind}", "ad group")
+        if 1 < count < _FEW_ADS:
+            findings.append(f"Only {count} ad groups had {kind} keywords hidden, so those figures are rough.")
+    counts = [f"{hidden.count(kind):,} {kind} ({meaning})" for kind, meaning in KINDS.items()]
+    findings.append(f"Keywords hidden: {', '.join(counts)}, {hidden.count(None):,} not scored (left nowhere).")
+    table = table_of(rows)
+    return Evaluation(
+        "Hold-out evaluation",
+        f"{settings.hide:.0%} of each tested ad group's keywords were hidden, with their close variants, and each "
+        f"method's first {settings.top} suggestions were checked for them. Warm keywords were ranked among warm "
+        "candidates, and cold among cold. A good suggestion that the ad group never had counts as a miss, so use the "
+        "figures to compare methods.",
+        table,
+        findings,
+        [
+            Bars(f"{kind.capitalize()} keywords: {meaning}", table.filter(kind=kind), MEASURES[:3])
+            for kind, meaning in KINDS.items()
+            if scores[kind]
+        ],
+    )
+
+
+def _score(split: Split, settings: HoldoutSettings) -> Iterator[tuple[str, str, tuple[float, ...]]]:
+    """The MEASURES of each kind, method and ad group. Every method's ad groups come in the same order."""
+    hidden, top = split.hidden.drop_nulls("kind"), settings.top
+    if hidden.is_empty():
+        return
+    ads = hidden.select(NAMES).unique().sort(NAMES).with_row_index("ad")
+    hidden, kept = (rows.join(ads, on=NAMES, nulls_equal=True) for rows in (hidden, split.kept))
+    wanted = hidden.group_by("kind", "ad").agg("keyword").sort("kind", "ad").rows()
+    index, depth = Index(split.train), top * (_DEPTH if split.kinds["kind"].n_unique() > 1 else 1)
+    for method in settings.methods:
+        found = suggestions(index, ads, method, depth, min_score=settings.min_score)
+        found = found.join(kept, on=["ad", "keyword"], how="anti", maintain_order="left")
+        found = found.join(split.kinds, on="keyword", maintain_order="left")
+        lists = {(kind, ad): made for kind, ad, made in found.group_by("kind", "ad").agg("keyword").rows()}
+        for kind, ad, keywords in wanted:
+            hits = [keyword in keywords for keyword in lists.get((kind, ad), [])[:top]]
+            figures = ndcg(hits, len(keywords), top), sum(hits) / top, sum(hits) / len(keywords), len(hits) / top
+            yield kind, method, figures
