@@ -48,8 +48,9 @@ def test_google_search_terms(write, content):
         "campaign.name,ad_group.name,ad_group_criterion.keyword.text,ad_group_criterion.keyword.match_type,"
         "ad_group_criterion.negative,ad_group_criterion.status\n"
         "C,G,tent,EXACT,False,ENABLED\nC,G,free,PHRASE,True,ENABLED\nC,G,old,BROAD,False,REMOVED\n",
-        "Entität,Kampagnenname (Nur zu Informationszwecken),Anzeigengruppenname,Keyword-Text,Übereinstimmungstyp,Zustand\n"
-        "Keyword,C,G,tent,Genau,Aktiviert\nNegatives Keyword,C,G,free,Negative Wortgruppe,\nKeyword,C,G,old,,Archiviert\n",
+        "Entität,Kampagnenname,Anzeigengruppenname,Keyword-Text,Übereinstimmungstyp,Zustand\n"
+        "Keyword,C,G,tent,Genau,Aktiviert\nNegatives Keyword,C,G,free,Negative Wortgruppe,\n"
+        "Keyword,C,G,old,,Archiviert\n",
         "Type,Status,Id,Parent Id,Campaign,Ad Group,Keyword,Match Type\nKeyword,Active,,,C,G,tent,Exact\n"
         "Ad Group Negative Keyword,Active,,,C,G,free,Phrase\nKeyword First Page Bid,,,,C,G,old,\n",
         'campaign,ad_group,keyword,negative keyword\nC,G,[tent],"""free"""\nC,G,--,\n',
@@ -109,3 +110,13 @@ def test_roles_ignore_decoys():
     names = ["Keyword#Original", "Parent Keyword", "Keyword", "Global volume", "Volume", "Impr. %", "Cost / conv."]
     assert find_roles(names) == {"keyword": 2, "volume": 4}
     assert find_roles(["14 Day Total Sales ", "AnonID", "Q"], {"query": "Q"}) == {"value": 0, "user": 1, "query": 2}
+
+
+def test_a_total_beside_a_campaign(write):
+    path = write("Search term,Campaign,Impr.\ntotal: war,C,5\nTotal: Campaign,C,9\n")
+    assert read_tables(path).searches["query"].to_list() == ["total: war"]
+
+
+def test_a_plan_is_not_live_keywords(write):
+    tables = read_tables(write("Keyword Stats 2025-07-09\nKeyword\tAd group\tAvg. monthly searches\ntent\tG\t50\n"))
+    assert (tables.keywords.height, tables.searches["volume_kind"].to_list()) == (0, ["monthly searches"])

@@ -184,3 +184,7 @@ def test_parse_numbers():
     assert parse_numbers(pl.Series(["1,250", None, "2"])).to_list() == [1.25, None, 2]
     with pytest.raises(CobidError, match="'high' in the column 'bid'"):
         parse_numbers(pl.Series("bid", ["1", "high"]))
+
+
+def test_a_bare_list_as_keywords(write):
+    assert read_table(write("tent\ntarp, blue\n"), [{"keyword"}]).rows() == [("tent",), ("tarp, blue",)]

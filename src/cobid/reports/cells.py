@@ -78,7 +78,7 @@ def set_apart(
         words = [role for role in roles if cells.schema.get(role) == pl.String]
         again = pl.all_horizontal(pl.col(role) == sheet.header[roles[role]].strip() for role in words)
         cells = drop(cells, report, "repeated header", again)
-    is_total = _totals(cells, text_role)
+    is_total = _totals(cells, text_role, report.layout.platform)
     labels = [pl.col(name) for name, kind in cells.schema.items() if kind == pl.String and name not in COUNTS + AMOUNTS]
     totals = cells.filter(is_total).with_columns(label=pl.concat_str(labels, separator=" ", ignore_nulls=True))
     cells = drop(cells, report, "totals row", is_total)
@@ -89,7 +89,7 @@ def set_apart(
     return cells, totals
 
 
-def _totals(cells: pl.DataFrame, text_role: str) -> pl.Series:
+def _totals(cells: pl.DataFrame, text_role: str, platform: str | None) -> pl.Series:
     """Totals are told from queries such as `total` and `total: war` by what else the row has."""
     text = pl.col(text_role)
     words = [name for name, kind in cells.schema.items() if kind == pl.String]
@@ -97,9 +97,11 @@ def _totals(cells: pl.DataFrame, text_role: str) -> pl.Series:
     described = [pl.col(name).is_not_null() & ~labelled[name] for name in _DESCRIPTIONS if name in cells]
     if not (candidates := cells.select(labelled[text_role] | text.is_null()).to_series()).any():
         return candidates.fill_null(False)
-    in_text = labelled[text_role] & ~pl.any_horizontal(False, *described)
-    if not described:  # only the spelling or the sum can tell
-        in_text &= text.str.contains(r"^[^a-z].*[:：]") | _sums_the_rest(cells, text)
+    capitalised = text.str.contains(r"^[^a-z].*[:：]")  # Google gives queries in lower case
+    if described:
+        in_text = labelled[text_role] & (~pl.any_horizontal(described) | (capitalised & (platform == "google")))
+    else:  # only the spelling or the sum can tell
+        in_text = labelled[text_role] & (capitalised | _sums_the_rest(cells, text))
     return cells.select(in_text | (text.is_null() & pl.any_horizontal(*labelled.values()))).to_series().fill_null(False)
 
 

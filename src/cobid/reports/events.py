@@ -22,8 +22,7 @@ def count_searches(events: pl.LazyFrame) -> pl.DataFrame:
     search = pl.col("user").hash(1) ^ pl.col("query").hash(2) ^ pl.col("time").hash(3)
     first = _first_rows(events.select(search).collect().to_series())
     marked = pl.concat([events.select("query"), first.to_frame("first").lazy()], how="horizontal")
-    counts = marked.group_by("query").agg(rows=pl.len(), volume=pl.col("first").sum()).collect()
-    return counts.sort(pl.col("query").hash())  # the same order on every run, and quicker to reach than the alphabet's
+    return marked.group_by("query", maintain_order=True).agg(rows=pl.len(), volume=pl.col("first").sum()).collect()
 
 
 def _first_rows(searches: pl.Series) -> pl.Series:
@@ -44,6 +43,6 @@ def aggregate_events(events: pl.DataFrame) -> pl.DataFrame:
     return (
         counts.with_columns(normalise_all(counts["query"]))
         .filter(~query.is_in(NO_TEXT), ~is_bare_url(query))
-        .group_by("query")
+        .group_by("query", maintain_order=True)
         .agg(pl.col("volume").cast(pl.Float64).sum())
     )

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,7 +21,8 @@ from cobid.reports.sources import files
 def read_table(source: Any, required: Sequence[Collection[str]], *, encoding: str | None = None) -> pl.DataFrame:
     """A file or frame as text cells under lower snake case names. Empty cells are null, and empty rows are dropped.
 
-    The header is the row that has one name from each entry of `required`. Sheets that have it are stacked.
+    The header is the row that has one name from each entry of `required`. Sheets that have it are stacked. Where only
+    a `keyword` is required, a bare list will do.
     """
     spellings = {header_key(name): _snake(name) for names in required for name in names}
 
@@ -36,6 +38,8 @@ def read_table(source: Any, required: Sequence[Collection[str]], *, encoding: st
             sheets = [sheet for file in files(source, Path(scratch)) for sheet in file_sheets(file, score, encoding)]
         else:
             sheets = [frame_sheet(source, label)]
+        if len(required) == 1 and "keyword" in required[0]:
+            sheets = [sheet if sheet.header else replace(sheet, header=["keyword"]) for sheet in sheets]
         tables = [
             _text(sheet, spellings) for sheet in sheets if sheet.header and score(sheet.header) and not sheet.hidden
         ]

@@ -129,6 +129,7 @@ _APPLE = "Taps | App ID | Search Popularity (1-5) | Match source | Local spend |
 _CONSOLE = """Top queries | Häufigste Suchanfragen | Requêtes les plus fréquentes | Consultas principales | 上位のクエリ
     | Principais consultas | Top consultas | Query principali | Populairste zoekopdrachten | Najpopularniejsze zapytania
     | Query & Position & Impressions | Query & Average position & Impressions | sum_top_position | sum_position"""
+_PLANNER = "Keyword Stats | Competition (indexed value)"
 _ORGANIC, _MONTHLY = "organic impressions", "monthly searches"
 
 LAYOUTS = (
@@ -154,12 +155,13 @@ LAYOUTS = (
     Layout("Apple negative keywords", "negative", "Action & Keyword ID", "keywords", "apple"),
     Layout("Amazon keywords", "keyword", _AMAZON, "keywords", "amazon"),
     Layout("Microsoft keywords", "keyword", _MICROSOFT, "keywords", "microsoft"),
+    Layout("Keyword Planner ideas", "keyword", _PLANNER, "ideas", None, _MONTHLY, False),
     Layout("Google keywords", "keyword ad_group", _GOOGLE, "keywords", "google"),
     Layout("ads and keywords", "keyword ad_group", holds="keywords"),
-    Layout("Keyword Planner ideas", "keyword", "Avg. monthly searches | Keyword Stats", "ideas", None, _MONTHLY, False),
     Layout("keyword counts", "keyword volume", "Count | Frequency", "ideas", None, "searches", False),
     Layout("keyword ideas", "keyword volume", "", "ideas", None, _MONTHLY, False),
     Layout("Google keywords", "keyword", _GOOGLE, "keywords", "google"),
+    Layout("organic queries", "keyword impressions", "Position | Avg. Position", "ideas", None, _ORGANIC, False),
     Layout("keywords", "keyword", holds="keywords"),
     Layout("Google negative keywords", "negative", _GOOGLE, "keywords", "google"),
     Layout("negative keywords", "negative", holds="keywords"),
