@@ -17,7 +17,7 @@ from cobid.ranking.settings import SuggestSettings
 from cobid.ranking.suggester import suggest
 from cobid.ranking.targets import Targets, select_groups
 from cobid.reports.tables import Tables
-from cobid.sparse.similar import top_similar
+from cobid.sparse.similar import similar_tables
 from cobid.store import check_destination, is_index, open_index, write_index
 
 Names = str | Sequence[str] | None
@@ -92,15 +92,12 @@ class Index:
         chosen, classes, texts = SimilarSettings(**settings), self._parts.classes, self.account.terms.texts
         usual = chosen.threshold == IDBS_THRESHOLD and chosen.pmi_floor == 0
         similarity = self._parts.idbs if usual else Similarity.idbs(classes, chosen.threshold, chosen.pmi_floor)
-        rows = 0
-        for keyword, other, cosine in top_similar(classes, similarity.neighbours, chosen.top):
-            rows += len(keyword)
-            cosine = cosine.astype(np.float64).round(5)
-            yield pl.DataFrame({"keyword": texts.gather(keyword), "similar": texts.gather(other), "cosine": cosine})
-        if not rows:
+        alone = np.count_nonzero(similarity.within[classes.members.sizes() == 1])
+        if len(similarity.neighbours.items) == alone:
             has_ads = len(self.account.sets.items) > 0
             hint = "Lower --threshold." if has_ads else "The data has no ads: give an ad,keyword table or a report."
             note(f"No two keywords are similar at {chosen.threshold}. {hint}")
+        return similar_tables(classes, similarity.neighbours, chosen.top, texts)
 
     def competitors(self, keywords: Names = None, **settings: Any) -> pl.DataFrame:
         """Each seed's rivals, or with no seed the brands in the data. `settings`: see CompetitorSettings."""

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from cobid.account.log import known_sum, main_volume
-from cobid.account.terms import Terms
+from cobid.account.terms import Terms, distinct_rows
 from cobid.core.arrays import Array, Lists
 from cobid.core.parts import Part
 from cobid.core.progress import task
@@ -105,13 +105,18 @@ def _number(tables: Tables) -> tuple[Terms, pl.DataFrame, pl.DataFrame, pl.DataF
     known = [name for name in PLACE if keywords[name].count() or searches[name].count()] or ["ad_group"]
     names = [name for name in NAMES if name in known] or ["ad_group"]
     places = pl.concat([frame.select(*dict.fromkeys(known + names)) for frame in (keywords, searches.filter(placed))])
-    groups = places.group_by(names).agg(pl.col(name).min() for name in known if name not in names)
-    groups = groups.sort(sorted(names, key=lambda name: name != "advertiser"))
-    numbered = groups.select(*names, group=pl.int_range(pl.len(), dtype=pl.Int32))
-    group = places.select(names).join(numbered, on=names, how="left", nulls_equal=True, maintain_order="left")["group"]
+    places, place_of = distinct_rows(places)
+    places = places.with_row_index("place").sort(sorted(names, key=lambda name: name != "advertiser"))
+    places = places.with_columns(group=pl.struct(names).rle_id())
+    groups = places.group_by("group", maintain_order=True).agg(
+        *(pl.col(name).first() for name in names), *(pl.col(name).min() for name in known if name not in names)
+    )
+    number = np.empty(places.height, np.int32)
+    number[places["place"].to_numpy()] = places["group"].to_numpy()
+    group = number[place_of]
 
     search_group, trigger = np.full((2, searches.height), -1, np.int32)
-    search_group[placed], trigger[triggered] = group[keywords.height :].to_numpy(), trigger_ids
+    search_group[placed], trigger[triggered] = group[keywords.height :], trigger_ids
     return (
         terms,
         conform(groups, PLACE),

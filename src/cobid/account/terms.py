@@ -18,15 +18,16 @@ class Terms(Part):
     @classmethod
     def number(cls, texts: pl.Series) -> tuple["Terms", Array]:
         """The terms among normalised `texts`, and the id of each text."""
-        rows = pl.DataFrame({"text": texts})
-        spellings = rows.unique()
-        spellings = spellings.with_columns(key=fold_all(spellings["text"])).sort(
-            "key", "text", descending=[False, True]
-        )
-        spellings = spellings.with_columns(term=pl.col("key").rle_id().cast(pl.Int32))
-        table = spellings.filter(pl.col("term").diff().fill_null(1) > 0).select("text", "key")
-        ids = rows.join(spellings.select("text", "term"), on="text", how="left", maintain_order="left")["term"]
-        return cls(table.rechunk()), ids.to_numpy(writable=True)
+        spellings, spelling_of = distinct_rows(pl.DataFrame({"text": texts}))
+        spellings = spellings.with_columns(key=fold_all(spellings["text"])).with_row_index("spelling")
+        if spellings["key"].equals(spellings["text"]):
+            spellings = spellings.sort("key")
+        else:
+            spellings = spellings.sort("key", "text", descending=[False, True])
+        term = np.empty(spellings.height, np.int32)
+        term[spellings["spelling"].to_numpy()] = spellings["key"].rle_id().to_numpy()
+        table = spellings.filter(pl.col("key").ne_missing(pl.col("key").shift())).select("text", "key")
+        return cls(table.rechunk()), term[spelling_of]
 
     def __len__(self) -> int:
         return self.table.height
@@ -38,6 +39,13 @@ class Terms(Part):
     def find(self, texts: Sequence[str]) -> Array:
         """The id of each normalised text, or -1."""
         return find_sorted(self.table.get_column("key"), [fold(text) for text in texts])
+
+
+def distinct_rows(rows: pl.DataFrame) -> tuple[pl.DataFrame, Array]:
+    """The distinct rows, and each row's place among them. One pass of hashing, where unique and join take two."""
+    first = rows.with_row_index("row").select(pl.col("row").first().over(rows.columns)).to_series().to_numpy()
+    leads = first == np.arange(len(first), dtype=first.dtype)
+    return rows.filter(leads), (np.cumsum(leads, dtype=np.int32) - 1)[first]
 
 
 def find_sorted(ordered: pl.Series, wanted: Sequence[str]) -> Array:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,8 +38,8 @@ def check(output: Path | None, format: str | None) -> str:
     return format
 
 
-def emit(frame: "pl.DataFrame", output: Path | None = None, format: str | None = None) -> None:
-    """Print `frame`, or write it to `output` in the format of that name's ending."""
+def emit(frame: "pl.DataFrame | Iterator[pl.DataFrame]", output: Path | None = None, format: str | None = None) -> None:
+    """Print `frame`, or write it to `output` in the format of that name's ending. It may come in batches."""
     from cobid.output import formats
 
     format = check(output, format)

@@ -3,12 +3,27 @@
 from collections.abc import Iterator
 
 import numpy as np
+import polars as pl
 
 from cobid.core.arrays import Array, Matrix
 from cobid.core.jit import kernel
 from cobid.core.threads import balanced_spans, thread_map
 from cobid.sparse.classes import Classes
-from cobid.sparse.top import top_members
+from cobid.sparse.top import DIGITS, top_members
+
+
+def similar_tables(classes: Classes, neighbours: Matrix, top: int, texts: pl.Series) -> Iterator[pl.DataFrame]:
+    """The blocks of `top_similar` as tables of `keyword, similar, cosine`."""
+    return (
+        pl.DataFrame(
+            {
+                "keyword": texts.gather(keyword),
+                "similar": texts.gather(other),
+                "cosine": cosine.astype("f8").round(DIGITS),
+            }
+        )
+        for keyword, other, cosine in top_similar(classes, neighbours, top)
+    )
 
 
 def top_similar(classes: Classes, neighbours: Matrix, top: int) -> Iterator[tuple[Array, Array, Array]]:
