@@ -20,13 +20,15 @@ table {{ border-collapse: collapse; width: 100%; font-variant-numeric: tabular-n
 th, td {{ text-align: left; padding: .35rem .6rem; border-bottom: 1px solid #d8dde4 }}
 td {{ white-space: nowrap }}
 svg {{ width: 100%; min-width: 34rem; break-inside: avoid }}
+svg .guide.line {{ stroke: #d8dde4 !important; stroke-dasharray: none !important }}
+svg .series path.line {{ stroke-width: 2.5 !important }}
 """
 
 
 def render(evaluation: Evaluation) -> str:
     table = evaluation.readable()
     header = "".join(f'<th scope="col">{escape(_title(name))}</th>' for name in table.columns)
-    rows = ("".join(f"<td>{'–' if cell is None else escape(str(cell))}</td>" for cell in row) for row in table.rows())
+    rows = ("".join(f"<td>{_cell(cell)}</td>" for cell in row) for row in table.rows())
     findings = "".join(f"<li>{escape(finding)}</li>" for finding in evaluation.findings)
     charts = "\n".join(
         f'<h2>{escape(chart.title)}</h2><div class="scroll">{_svg(chart)}</div>' for chart in evaluation.charts
@@ -45,6 +47,12 @@ def render(evaluation: Evaluation) -> str:
 {charts}
 </html>
 """
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}" if value <= 1 else f"{value:,}"
+    return "–" if value is None else escape(str(value))
 
 
 def _title(column: str) -> str:
@@ -68,12 +76,15 @@ def _svg(chart: Bars | Curves) -> str:
 
 def _bars(chart: Bars, config: Any) -> Any:
     drawing = pygal.Bar(config, x_labels=[_title(name) for name in chart.measures], formatter="{:.3f}".format)
+    highest = 0.001  # pygal's own range would cut off the intervals
     for row in chart.rows.iter_rows(named=True):
         bars = [{"value": row[name]} for name in chart.measures]
         for bar, name in zip(bars, chart.measures, strict=True):
             if margin := row.get(f"{name}_ci"):
                 bar["ci"] = {"low": max(row[name] - margin, 0), "high": min(row[name] + margin, 1)}
+            highest = max(highest, bar["ci"]["high"] if margin else row[name] or 0)
         drawing.add(row["method"], bars)
+    drawing.range = 0, highest
     return drawing
 
 
@@ -84,5 +95,5 @@ def _curves(chart: Curves, config: Any) -> Any:
         # A staircase: each precision holds for all the coverage since the point before.
         starts = [0, *(coverage for coverage, _ in points)]
         steps = [(x, y) for start, (end, y) in zip(starts, points, strict=False) for x in (start, end)]
-        drawing.add(method, steps, show_dots=False, stroke_style={"width": 2.5})
+        drawing.add(method, steps, show_dots=False)
     return drawing

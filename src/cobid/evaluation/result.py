@@ -41,9 +41,14 @@ class Evaluation:
             return None if mean is None else f"{mean:.3f}" + ("" if margin is None else f" ±{margin:.3f}")
 
         paired = [name for name in self.table.columns if f"{name}_ci" in self.table]
-        return self.table.with_columns(
-            pl.Series(name, map(cell, self.table[name], self.table[f"{name}_ci"]), pl.String) for name in paired
-        ).drop(f"{name}_ci" for name in paired)
+        # Kappa is the same in every row, and the findings state it.
+        return (
+            self.table.drop("kappa", strict=False)
+            .with_columns(
+                pl.Series(name, map(cell, self.table[name], self.table[f"{name}_ci"]), pl.String) for name in paired
+            )
+            .drop(f"{name}_ci" for name in paired)
+        )
 
     def html(self) -> str:
         """One page that needs no other file and no network."""
