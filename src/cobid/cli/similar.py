@@ -1,25 +1,98 @@
-"""`cobid similar`."""
+"""`cobid similar`, and the choice of engine that it shares with `cobid build`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 import typer
 
-from cobid.cli.options import Columns, Encoding, Format, Output, Sources, open_index
+from cobid.cli.options import Columns, Encoding, Format, column_roles, open_index
+from cobid.core.errors import CobidError
+from cobid.core.files import refuse_overwriting
+from cobid.core.progress import note, task
+
+# These are text, as a Path would make s3a:/bucket of s3a://bucket.
+Addresses = Annotated[
+    list[str],
+    typer.Argument(metavar="SOURCE...", help="An index, or data files and folders of them. - reads standard input."),
+]
+Engine = Annotated[
+    Literal["local", "spark"],
+    typer.Option(help="With spark, sources and -o may be URIs, such as s3a://bucket/ads.", rich_help_panel="Engine"),
+]
+Master = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="The Spark master.", show_default="this machine", rich_help_panel="Engine"),
+]
 
 
 def similar(
-    sources: Sources,
-    output: Output = None,
+    sources: Addresses,
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", metavar="PATH", help="Write a file: .csv, .xlsx, .json, .jsonl or .parquet."),
+    ] = None,
     top: Annotated[int, typer.Option(help="Most neighbours for a keyword.")] = 50,
     threshold: Annotated[float, typer.Option(help="Least cosine.")] = 0.4,
     pmi_floor: Annotated[float, typer.Option(help="A PMI at or under this counts as 0.")] = 0.0,
     format: Format = None,
     column: Columns = None,
     encoding: Encoding = None,
+    engine: Engine = "local",
+    master: Master = None,
 ) -> None:
     """List each keyword's most similar keywords: the all-pairs IDBS table."""
     from cobid.output import check, emit
 
-    check(output, format)
-    index = open_index(sources, column, encoding, output)
-    emit(index.similar(top=top, threshold=threshold, pmi_floor=pmi_floor), output, format)
+    settings = {"top": top, "threshold": threshold, "pmi_floor": pmi_floor}
+    if engine == "spark":
+        _on_spark(sources, output, format, column_roles(column), encoding, master, settings)
+        return
+    check_local([*sources, output or ""], master)
+    file = None if output is None else Path(output)
+    check(file, format)
+    index = open_index([Path(source) for source in sources], column, encoding, file)
+    emit(index.similar_batches(**settings), file, format)
+
+
+def check_local(addresses: list[str], master: str | None) -> None:
+    if master is not None:
+        raise CobidError("--master names a Spark cluster. Add --engine spark.")
+    for address in addresses:
+        if "://" in address:
+            raise CobidError(f"{address} is a URI, which needs --engine spark. Add that, or give a plain path.")
+
+
+def _on_spark(
+    sources: list[str],
+    output: str | None,
+    format: str | None,
+    columns: dict[str, str],
+    encoding: str | None,
+    master: str | None,
+    settings: dict[str, Any],
+) -> None:
+    """The executors write to a URI. A plain path gets one file, as from the local engine, by way of the driver."""
+    from cobid.intent.cobidding import SimilarSettings
+    from cobid.output import check, emit
+    from cobid.spark import results, session
+    from cobid.spark.neighbours import Neighbours, note_none
+    from cobid.spark.sources import open_tables
+    from cobid.spark.storage import Location, is_uri, local_path
+
+    chosen, file = SimilarSettings(**settings), None
+    if output is None or not is_uri(output):
+        file = None if output is None else Path(output)
+        check(file, format)
+        refuse_overwriting(file, filter(None, map(local_path, sources)))
+    with session(master) as spark, task("Finding similar keywords on Spark"):
+        tables = open_tables(sources, spark, columns, encoding)
+        inputs = [name for table in tables for name in table.files]
+        if output is None or file is not None:
+            refuse_overwriting(file, filter(None, map(local_path, inputs)))
+            emit(Neighbours(tables, chosen).batches(), file, format)
+            return
+        folder = Location(spark, output)
+        format = results.check_table(folder, format, inputs)
+        if not results.save_table(Neighbours(tables, chosen), folder, format):
+            note_none(chosen)
+        note(f"Wrote the folder {output}.")

@@ -1,0 +1,152 @@
+"""Ads to classes of keywords, with each task holding some of the ads or some of the keywords.
+
+Each ad draws 128 random bits, and a keyword's signature is the sum over its ads. Keywords with one signature are a class.
+Sums are taken where the ads are, so a keyword that is in every ad costs no task more than any other does.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+
+import numpy as np
+import polars as pl
+from pyspark.sql import DataFrame
+
+from cobid.account.terms import Terms
+from cobid.core.arrays import Lists
+from cobid.core.errors import CobidError
+from cobid.reports import limits
+from cobid.reports.rows import read_report
+from cobid.reports.sheet import Sheet
+from cobid.spark.join import Plan, deal
+from cobid.spark.parcels import Mail, Parcel, collect, pin, split, step, task_count
+from cobid.spark.sources import Shape, Table
+from cobid.sparse.classes import MOST_CLASSES_IN_A_SET, note_catch_alls
+
+ROWS_IN_A_TASK = 2_000_000
+_PLACES = ("advertiser", "campaign", "ad_group")
+_SIGNATURE = ("high", "low")
+_SAMPLE = 64
+
+
+@dataclass(frozen=True)
+class Network:
+    parcels: DataFrame  # what `join.deal` sends, and each slot's "members"
+    plan: Plan
+    sample: pl.Series  # of the keywords' keys, ascending
+
+
+def classify(tables: Sequence[Table]) -> Network:
+    if len({tuple(place for place in _PLACES if {place, f"{place}_id"} & {*t.shape.roles}) for t in tables}) > 1:
+        raise CobidError("On Spark, all tables must name their ads by the same columns. Add or drop a column.")
+    spark = tables[0].rows.sparkSession
+    tasks = task_count(spark, sum(table.rows.count() for table in tables), ROWS_IN_A_TASK)
+    parcels = reduce(DataFrame.union, (table.read(partial(_by_ad, tasks)) for table in tables))
+    parcels = step(parcels, tasks, partial(_sign, tasks), "rows")
+    parcels = step(parcels, tasks, partial(_add_signatures, tasks), "terms")
+    parcels = pin(step(parcels, tasks, partial(_form_sets, tasks), "held", "signatures"), tasks)
+
+    told = collect(parcels, "counts", "sample")
+    if not told:
+        names = ", ".join(table.shape.name for table in tables[:3])
+        raise CobidError(f"There are no ads with keywords in {names}. `cobid inspect` shows any rows that are skipped.")
+    catch_alls, cost, everything = told["counts"].sum().row(0)
+    if catch_alls:
+        note_catch_alls(catch_alls)
+    plan = Plan.of(spark, cost, everything)
+    parcels = parcels.where(~parcels["name"].isin("counts", "sample"))
+    parcels = step(parcels, tasks, partial(_number, tasks, plan), "totals", "signed")
+    return Network(step(parcels, tasks, partial(_deal, plan), "sets", "ids"), plan, told["sample"].to_series().sort())
+
+
+def _by_ad(tasks: int, sheet: Sheet, shape: Shape) -> Iterator[Parcel]:
+    rows = read_report(sheet, shape.layout, shape.roles).tables["keywords"]
+    names = [pl.coalesce(*(c for c in (place, f"{place}_id") if c in rows), pl.lit("")) for place in _PLACES]
+    rows = rows.select(ad=pl.concat_str(names, separator="\x1f"), text="keyword").unique()
+    _check_ads(rows["ad"])
+    yield from split(rows, pl.col("ad").hash() % tasks, "rows")
+
+
+def _check_ads(ads: pl.Series) -> None:
+    crowded = ads.value_counts().filter(pl.col("count") > limits.AD_GROUP_KEYWORDS)
+    if crowded.height:
+        name = crowded["ad"][0].rpartition("\x1f")[2]
+        raise CobidError(
+            f"The ad group {name!r} has more keywords than the limit of {limits.AD_GROUP_KEYWORDS:,}. "
+            "Split it, or check that the right column is read as the ad group."
+        )
+
+
+def _sign(tasks: int, task: int, mail: Mail) -> Iterator[Parcel]:
+    rows = mail["rows"]
+    ads = rows["ad"].unique().sort()
+    terms, ids = Terms.number(rows["text"])
+    sets = Lists.from_pairs(rows["ad"].replace_strict(ads, np.arange(len(ads))).to_numpy(), ids, len(ads))
+    held = sets.rows()
+    _check_ads(ads.gather(held[sets.sizes()[held] > limits.AD_GROUP_KEYWORDS]))
+    sums = np.zeros((2, len(terms)), np.uint64)
+    for half, bits in zip(
+        sums, np.random.default_rng(task).integers(2**64, size=(2, len(ads)), dtype="u8"), strict=True
+    ):
+        np.add.at(half, sets.items, bits[held])
+    yield Parcel([task], "held", pl.DataFrame({"set": held, "term": sets.items}))
+    signed = terms.table.with_row_index("term").select("text", "term", sender=task, high=sums[0], low=sums[1])
+    yield from split(signed, (terms.table["key"].hash() % tasks).to_numpy(), "terms")
+
+
+def _add_signatures(tasks: int, task: int, mail: Mail) -> Iterator[Parcel]:
+    rows = mail["terms"]
+    terms, ids = Terms.number(rows["text"])
+    sums = np.zeros((2, len(terms)), np.uint64)
+    for half, name in zip(sums, _SIGNATURE, strict=True):
+        np.add.at(half, ids, rows[name].to_numpy())
+    yield from split(rows.select("term", high=sums[0][ids], low=sums[1][ids]), rows["sender"].to_numpy(), "signatures")
+    keywords = terms.table.select("text", keyword=_ids(tasks, task), high=sums[0], low=sums[1])
+    yield from split(keywords, pl.col("high") % tasks, "signed")
+    yield Parcel([task], "sample", terms.table.select("key").gather_every(len(terms) // _SAMPLE + 1))
+
+
+def _form_sets(tasks: int, task: int, mail: Mail) -> Iterator[Parcel]:
+    """Classes are not merged once catch-alls are out: one that stays split has the same cosines."""
+    signatures = mail["signatures"].sort(_SIGNATURE).with_columns(local=pl.struct(_SIGNATURE).rle_id())
+    # A set that holds one member of a class holds them all, so the class's size can be counted here.
+    sets = (
+        mail["held"]
+        .with_columns(local=signatures.sort("term")["local"].gather(mail["held"]["term"]))
+        .group_by("set", "local")
+        .len("size")
+        .sort("set", "local")
+        .with_columns(
+            cost=pl.len().over("set").cast(pl.Int64), total=(pl.col("size").sum().over("set") - 1).cast(pl.Float64)
+        )
+    )
+    catch_all = pl.col("cost") > MOST_CLASSES_IN_A_SET
+    catch_alls = sets.filter(catch_all)["set"].n_unique()
+    sets = sets.filter(~catch_all, pl.col("total") > 0)
+    counts = sets.select(catch_alls=catch_alls, cost=pl.sum("cost"), everything=pl.col("total").dot("size"))
+    yield Parcel([task], "counts", counts)
+    yield Parcel([task], "sets", sets.select("set", "local", "size"))
+    totals = sets.group_by("local").agg(pl.sum("total", "cost")).with_columns(sender=task)
+    totals = totals.join(signatures.unique("local").drop("term"), on="local").sort("local")
+    yield from split(totals, pl.col("high") % tasks, "totals")
+
+
+def _number(tasks: int, plan: Plan, task: int, mail: Mail) -> Iterator[Parcel]:
+    """Classes are numbered from the costliest down, so that dealing them in turn gives each slot an equal share."""
+    if "totals" not in mail:
+        return
+    classes = mail["totals"].group_by(_SIGNATURE).agg(pl.sum("total", "cost"))
+    classes = classes.sort("cost", *_SIGNATURE, descending=True).with_columns(id=_ids(tasks, task))
+    asked = mail["totals"].drop("total", "cost").join(classes, on=_SIGNATURE, maintain_order="left")
+    yield from split(asked.select("local", "id", "total", "cost"), asked["sender"].to_numpy(), "ids")
+    members = mail["signed"].join(classes, on=_SIGNATURE, maintain_order="left").select("id", "keyword", "text")
+    yield from split(members, pl.col("id") % plan.slots, "members")
+
+
+def _deal(plan: Plan, _task: int, mail: Mail) -> Iterator[Parcel]:
+    return deal(plan, mail["sets"].join(mail["ids"], on="local", maintain_order="left"))
+
+
+def _ids(tasks: int, task: int) -> pl.Expr:
+    """Numbers that no other task gives. They are counted and not hashed, so they cannot collide."""
+    return (pl.int_range(pl.len(), dtype=pl.Int64) * tasks + task).cast(pl.UInt32)

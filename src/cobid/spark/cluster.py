@@ -1,0 +1,80 @@
+"""Starting Spark, and putting its failures into words."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from py4j.protocol import Py4JError  # type: ignore[import-untyped]
+from pyspark.errors import PySparkException, PySparkRuntimeError
+from pyspark.sql import SparkSession
+
+from cobid.core.errors import CobidError
+from cobid.core.threads import thread_count
+
+_NO_JAVA = "The Spark engine needs Java 17 or later. Install it (such as openjdk-17-jre-headless), or set JAVA_HOME."
+_LOOPBACK = "127.0.0.1"
+
+
+@contextmanager
+def session(master: str | None = None, conf: Mapping[str, str] | None = None) -> Iterator[SparkSession]:
+    """A SparkSession set up for cobid, and stopped afterwards. The default master is spark-submit's, or this machine."""
+    settings = {
+        "spark.app.name": "cobid",
+        "spark.log.level": "OFF",
+        "spark.ui.showConsoleProgress": str(sys.stderr.isatty()),
+        "spark.driver.maxResultSize": "0",
+        # Spark already runs a task on each core.
+        **{f"spark.executorEnv.{name}": "1" for name in ("COBID_THREADS", "POLARS_MAX_THREADS", "OMP_NUM_THREADS")},
+    }
+    if "PYSPARK_GATEWAY_PORT" not in os.environ:  # spark-submit sets it, having started Java
+        home = os.environ.get("JAVA_HOME")
+        if not shutil.which("java", path=Path(home, "bin") if home else None):
+            raise CobidError(_NO_JAVA)
+        master = master or f"local[{thread_count()}]"
+    if master:
+        settings["spark.master"] = master
+    if master and master.startswith("local"):
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        os.environ.setdefault("SPARK_LOCAL_IP", _LOOPBACK)
+        settings |= {"spark.driver.host": _LOOPBACK, "spark.driver.bindAddress": _LOOPBACK, "spark.ui.enabled": "false"}
+        if "PYSPARK_SUBMIT_ARGS" not in os.environ:
+            settings["spark.driver.memory"] = f"{1536 + 256 * thread_count()}m"
+    with explained():
+        try:
+            spark = SparkSession.builder.config(map={**settings, **(conf or {})}).getOrCreate()
+        except PySparkRuntimeError as error:
+            if error.getCondition() != "JAVA_GATEWAY_EXITED":
+                raise
+            raise CobidError(
+                f"Spark did not start on {master}. Check --master, as in local[4], yarn or spark://HOST:7077. {_NO_JAVA}"
+            ) from None
+        try:
+            yield spark
+        finally:
+            spark.stop()
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Raise an executor's CobidError as itself, and any other failure of Spark's without its pages of Java."""
+    try:
+        yield
+    except (PySparkException, Py4JError) as error:
+        text = str(error)
+        if ours := re.search(r"errors\.CobidError: (.+)|\.NotData: (.+)", text):
+            raise CobidError(ours[1] or ours[2]) from None
+        if re.search(r"No module named '(cobid|polars|numba|pyarrow)", text):
+            raise CobidError(
+                "The executors' Python has no cobid. Install the same version there, and set PYSPARK_PYTHON to it."
+            ) from None
+        if re.search(r"No FileSystem for scheme|Class \S+FileSystem not found", text):
+            raise CobidError(
+                "Spark has no connector for that kind of address. Add it to spark.jars.packages: hadoop-aws for s3a://."
+            ) from None
+        lines = [line.strip(": ") for line in text.splitlines() if line.strip() and not line[0].isspace()]
+        cause = next((line for line in reversed(lines) if re.search(r"\w(Error|Exception): ", line)), lines[0])
+        raise CobidError(f"Spark failed: {cause.removeprefix('Caused by: ')[:500]}") from error

@@ -1,0 +1,119 @@
+"""An Index whose rows were read, and whose join was run, on the executors. The driver fits the rest."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+from pyspark.sql import SparkSession
+
+from cobid.account.account import Account
+from cobid.core.errors import CobidError
+from cobid.core.progress import task
+from cobid.fitted import Parts
+from cobid.index import Index
+from cobid.intent.cobidding import Similarity, SimilarSettings
+from cobid.reports.merge import merge
+from cobid.reports.periods import spanning
+from cobid.reports.report import Report
+from cobid.reports.rows import read_report
+from cobid.reports.searches import add_searches
+from cobid.reports.sheet import Sheet
+from cobid.spark import join
+from cobid.spark.classes import ROWS_IN_A_TASK
+from cobid.spark.cluster import explained
+from cobid.spark.join import Plan
+from cobid.spark.logs import volumes
+from cobid.spark.parcels import Mail, Parcel, collect, from_driver, split, step, task_count
+from cobid.spark.sources import EVENTS, Shape, Table, open_tables
+from cobid.sparse.classes import Classes
+from cobid.sparse.join import both_ways
+
+_USUAL = SimilarSettings()
+_TABLES = ("keywords", "negatives", "searches", "places")
+
+
+def build(
+    sources: Any,
+    *,
+    spark: SparkSession | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> Index:
+    """The Index of DataFrames or paths. It is held by the driver, and has no further need of Spark."""
+    with explained():
+        found = open_tables(sources, spark, columns, encoding)
+        with task("Reading on Spark"):
+            reports = [_report(table) for table in found]
+        if not any(any(report.counts.values()) for report in reports):
+            raise CobidError(f"There are no keywords, negatives or searches in {reports[0].file}.")
+        tables = merge(reports)
+        account = Account.fit(tables)
+        classes = Classes.fit(account.sets, len(account.terms))
+        with task("Finding similar keywords on Spark"):
+            idbs = _similarity(found[0].rows.sparkSession, classes)
+    return Index(Parts(tables=tables, account=account, classes=classes, idbs=idbs))
+
+
+def _report(table: Table) -> Report:
+    report = Report(table.shape.name, None, table.shape.layout)
+    if report.layout.kind == EVENTS:
+        add_searches(report, pl.DataFrame(volumes([table]).toArrow()))
+        return report
+    report.tables = collect(table.read(_read), *_TABLES, "period")
+    if (periods := report.tables.pop("period", None)) is not None:
+        report.period = spanning(periods.rows())
+    report.counts = {name: rows.height for name, rows in report.tables.items() if name != "places"}
+    if "volume" in (searches := report.tables.get("searches", pl.DataFrame())):
+        report.volume = float(searches["volume"].sum())
+    return report
+
+
+def _read(sheet: Sheet, shape: Shape) -> Iterator[Parcel]:
+    report = read_report(sheet, shape.layout, shape.roles)
+    yield from (Parcel([0], name, rows) for name, rows in report.tables.items())
+    if report.period:
+        yield Parcel([0], "period", pl.DataFrame([report.period], orient="row"))
+
+
+def _similarity(spark: SparkSession, classes: Classes) -> Similarity:
+    sets = classes.in_set
+    size = pl.col("size")
+    rows = pl.DataFrame(
+        {"set": sets.rows(), "id": sets.items.astype(np.uint32), "size": classes.members.sizes()[sets.items]}
+    )
+    rows = rows.with_columns(cost=sets.sizes()[sets.rows()], total=(size.sum().over("set") - 1).cast(pl.Float64))
+    plan = Plan.of(spark, *rows.select(pl.sum("cost"), pl.col("total").dot(size)).row(0))
+    rows = rows.with_columns(pl.col("cost", "total").sum().over("id"))
+    tasks = task_count(spark, rows.height, ROWS_IN_A_TASK)
+
+    parcels = from_driver(spark, split(rows, pl.col("set") % tasks, "sets"))
+    parcels = step(parcels, tasks, partial(_deal, plan), "sets")
+    parcels = step(parcels, plan.slots, partial(_vectors, plan), "sets of slot", "counts of hubs")
+    found = collect(step(parcels, plan.joins, partial(_pairs, plan), "vectors"), "pairs", "within")
+
+    within = np.zeros(len(classes), np.float32)
+    if "within" in found:
+        within[found["within"]["id"].to_numpy()] = found["within"]["within"].to_numpy()
+    blocks = []
+    if "pairs" in found:
+        row, other, cosine = (column.to_numpy(writable=True) for column in found.pop("pairs"))
+        blocks.append((row, other, cosine))
+    return Similarity.of_pairs(both_ways(blocks, within, _USUAL.threshold), within, _USUAL.threshold)
+
+
+def _deal(plan: Plan, _task: int, mail: Mail) -> Iterator[Parcel]:
+    return join.deal(plan, mail["sets"])
+
+
+def _vectors(plan: Plan, slot: int, mail: Mail) -> Iterator[Parcel]:
+    yield join.to_joins(plan, slot, join.vectors(plan, slot, mail, _USUAL))
+
+
+def _pairs(plan: Plan, task: int, mail: Mail) -> Iterator[Parcel]:
+    classes, pairs = join.pairs(plan, task, mail, _USUAL.threshold)
+    ids = classes["id"].to_numpy().astype(np.int32)
+    yield Parcel([0], "within", classes.filter(pl.col("within") > 0))
+    for row, other, cosine in pairs:
+        yield Parcel([0], "pairs", pl.DataFrame({"row": ids[row], "other": ids[other], "cosine": cosine}))
