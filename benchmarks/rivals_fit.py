@@ -1,6 +1,6 @@
 """Fit the weights of `cobid competitors`, and measure them on markets that the fit did not see.
 
-    python benchmarks/rivals_fit.py LABELS.json... --log NAME=FILE... [--leave-out] [--ablate] [--transfer] [--write]
+    python benchmarks/rivals_fit.py LABELS.json... --log NAME=FILE... [options]
 
 A labels file is a list of {"log", "market", "seeds", "brands"}. A market without seeds only names brands.
 Needs scikit-learn.
@@ -20,11 +20,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 from cobid.account.log import query_log
-from cobid.competitors import Market, graph, weights
+from cobid.competitors import CompetitorSettings, Market, graph, weights
 from cobid.competitors.names import key_of
 from cobid.competitors.ranker import Ranker
 from cobid.competitors.seeds import distinct, find_seed
 from cobid.competitors.traits import Habits, traits
+from cobid.core.progress import Silent, listening
 from cobid.reports import read_tables
 from cobid.text import words
 
@@ -66,6 +67,8 @@ class Case:
     log: str
     market: str
     mined: Market
+    seed: str
+    keys: set
     rows: np.ndarray
     signals: dict
     between: dict
@@ -108,7 +111,8 @@ def cases_of(name, log, brand, markets):
             rival = mined.names.table["key"].gather(rows).is_in(keys).to_numpy()
             brands = {key for key in keys if not any(key.startswith(other) for other in keys - {key})}
             group = f"{market['file']}/{name}"
-            yield Case(group, name, market["market"], mined, rows, signals, between, rival, min(TOP, len(brands) - 1))
+            possible = min(TOP, len(brands) - 1)
+            yield Case(group, name, market["market"], mined, seed.text, keys, rows, signals, between, rival, possible)
 
 
 def fit_rivals(cases, without=()):
@@ -141,6 +145,12 @@ def precision(case, fitted):
     return min(1, case.rival[np.isin(case.rows, top)].sum() / case.possible)
 
 
+def as_shipped(case, method):
+    found = case.mined.competitors([case.seed], CompetitorSettings(method))["competitor"]
+    hits = {key_of(words(name)) for name in found} & case.keys
+    return min(1, sum(not key.startswith(key_of(words(case.seed))) for key in hits) / case.possible)
+
+
 def held_out(cases, part, without=()):
     """Each case's precision, with weights fitted on the cases of the other parts."""
     parts = {part(case) for case in cases}
@@ -158,6 +168,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("labels", nargs="+", type=Path)
     parser.add_argument("--log", action="append", required=True, metavar="NAME=FILE")
+    parser.add_argument("--methods", action="store_true", help="score each method with the stored weights")
     parser.add_argument("--leave-out", action="store_true", help="score each market with weights from the others")
     parser.add_argument("--ablate", action="store_true", help="drop each group of signals in turn")
     parser.add_argument("--transfer", action="store_true", help="score each log with all weights from the others")
@@ -172,6 +183,10 @@ def main():
     for name, log in logs.items():
         cases += cases_of(name, log, np.choose(log.fold, [net.brand(log.traits) for net in nets]), markets)
     print(f"{len(cases)} seeds in {len({(case.log, case.market) for case in cases})} markets; precision@{TOP}")
+    if args.methods:
+        with listening(Silent()):
+            for method in ("tck", "itck", "best"):
+                report(method, cases, [as_shipped(case, method) for case in cases])
     if args.leave_out:
         report("one market left out", cases, held_out(cases, lambda case: case.market))
     if args.ablate:

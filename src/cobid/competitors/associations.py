@@ -36,7 +36,7 @@ class Associations(Part):
         word_name[log.tokens.items[single.start]] = single.name
         profiles = _profiles(log, uses, word_name, len(names), len(names))
         row = np.repeat(np.arange(len(names)), np.diff(profiles.indptr))
-        place = ranks(row, profiles.data)
+        place = ranks(row, profiles.data + 1 / queries[profiles.indices])  # of equals, the rarer word says more
         tokens = np.bincount(place, profiles.data * keywords[row]).cumsum()  # if profiles were cut at each length
         profiles.data *= place < np.clip(np.searchsorted(tokens, _MAX_TOKENS), 1, _MAX_ASSOCIATES)
         profiles.eliminate_zeros()
@@ -67,4 +67,5 @@ def _profiles(log: Log, uses: Uses, word_name: Array, height: int, width: int) -
     volume = np.repeat(np.bincount(uses.name, weight, height), np.diff(joint.indptr))
     joint.data = np.floor(1 + np.log2(joint.data)) * (joint.data >= MIN_CONFIDENCE * volume)
     joint.eliminate_zeros()
-    return sparse.csr_array(joint, dtype=np.float32)
+    profiles: Matrix = joint.astype(np.float32)
+    return profiles

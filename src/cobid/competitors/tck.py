@@ -12,7 +12,7 @@ from cobid.core.parts import Part
 ALPHA, BETA = 0.1, 0.01
 _FEWEST, _MOST = 5, 100  # topics
 _KEYWORDS_PER_TOPIC = 50  # a small log gets fewer topics
-_SWEEPS = 100
+_SWEEPS = 200
 
 
 @dataclass(frozen=True)
