@@ -1,14 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
-EXAMPLE := examples/search_terms.csv examples/keywords.csv examples/negatives.csv examples/queries.csv
 
 .PHONY: demo serve test check
 
 demo: .venv/installed
-	$(BIN)/cobid suggest $(EXAMPLE) --top 5
+	$(BIN)/cobid suggest examples --top 5
 
 serve: .venv/installed
-	$(BIN)/cobid serve $(EXAMPLE)
+	$(BIN)/cobid serve examples
 
 test: .venv/developing
 	$(BIN)/pytest -n 2 --dist loadfile -rs

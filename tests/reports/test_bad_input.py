@@ -53,7 +53,7 @@ fuzz = settings(
         (b"Keyword,Ad group ID\ntent,5.90484E+14\n", "rounded its ids"),
         (b"query,count\n" + b"x" * 10_001 + b",1\n", "10,000 characters"),
         (b"x" * 300_000, "10,000 characters"),
-        (b"ad,keyword\n" + b"".join(b"a,k%d\n" % n for n in range(25_001)), "25,001 keywords"),
+        (b"ad,keyword\n" + b"".join(b"a,k%d\n" % n for n in range(500_001)), "500,001 keywords"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -158,3 +158,10 @@ def test_what_was_written_is_read_and_every_row_is_counted(write, rows, separato
     kept = [("tent", 1), *((normalise(query), count) for query, count in rows if normalise(query))]
     assert read_tables(path).searches["query", "volume"].rows() == kept
     assert sum(inspect(path)["skipped"].item().values()) == 1 + len(rows) - len(kept)
+
+
+def test_a_name_keeps_its_own_spaces(tmp_path):
+    """An upload finds its campaign by name."""
+    name = "検索\u3000テント  2"
+    (tmp_path / "keywords.csv").write_text(f"campaign,ad_group,keyword\n{name},a,tent\n", encoding="utf-8")
+    assert read_tables(tmp_path / "keywords.csv").keywords["campaign"].to_list() == [name]

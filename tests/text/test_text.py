@@ -17,6 +17,7 @@ texts = st.lists(st.one_of(st.text(), st.text("ab A+\"[]ßİς\t\u200b“”'.1/
         ("ＴＥＮＴ\u00a0２", "tent 2"),
         ("c++ course", "c++ course"),
         ('40" tv', '40" tv'),
+        ("Women’s", "women's"),
         ("Größe", "größe"),
     ],
 )

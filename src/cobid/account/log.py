@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from cobid.reports.events import is_bare_url
 from cobid.reports.tables import Tables
 
 _PRIVATE = ("clicks", "cost", "conversions")
@@ -14,7 +15,7 @@ def query_log(tables: Tables, min_advertisers: int = 2) -> pl.DataFrame:
     queries without it. Money in several currencies is null. Of several advertisers, the log has only the queries that
     `min_advertisers` share, and none of their figures but volume.
     """
-    searches = tables.searches
+    searches = tables.searches.filter(~is_bare_url(pl.col("query")))
     if searches["advertiser"].drop_nulls().n_unique() > 1:
         searches = _shared(searches, min_advertisers)
     one_currency = searches.filter(pl.col("cost").is_not_null())["currency"].drop_nulls().n_unique() <= 1

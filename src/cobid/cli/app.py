@@ -1,38 +1,30 @@
 """The `cobid` command, and how its failures reach the user."""
 
+import gc
 import os
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
+from cobid.cli.build import build
+from cobid.cli.competitors import competitors
+from cobid.cli.evaluate import evaluate
+from cobid.cli.export import export
+from cobid.cli.inspect import inspect
+from cobid.cli.negatives import negatives
+from cobid.cli.serve import serve
+from cobid.cli.similar import similar
+from cobid.cli.suggest import suggest
 from cobid.cli.terminal import Terminal
+from cobid.cli.topics import topics
 from cobid.core.errors import CobidError
 from cobid.core.progress import listening
 
-COMMANDS = [
-    "suggest",
-    "competitors",
-    "negatives",
-    "export",
-    "serve",
-    "inspect",
-    "build",
-    "similar",
-    "topics",
-    "evaluate",
-]
-
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for name in COMMANDS:
-    if find_spec(f"cobid.cli.{name}"):
-        command = getattr(import_module(f"cobid.cli.{name}"), name)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command()(command)
+for command in (suggest, competitors, negatives, export, serve, inspect, build, similar, topics):
+    app.command()(command)
+app.add_typer(evaluate, name="evaluate")
 
 
 def _show_version(wanted: bool) -> None:
@@ -51,6 +43,7 @@ def _cobid(
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # importing Numba makes many objects and no garbage
     terminal = Terminal()
     try:
         with listening(terminal):
@@ -63,3 +56,5 @@ def main() -> None:
     except MemoryError:
         terminal.note("Error: out of memory. Use a machine with more, or split the input.")
         sys.exit(2)
+    finally:
+        gc.freeze()  # spares the last collection, at exit

@@ -4,11 +4,13 @@ import codecs
 import json
 import shutil
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 import polars.selectors as cs
+from polars.io.plugins import register_io_source
 
 from cobid.output.table import render
 from cobid.text.cells import guard
@@ -18,15 +20,18 @@ _BATCH = 100_000
 _FOR_PROGRAMS = ("signals",)
 
 
-def save(frame: pl.DataFrame, path: Path, format: str) -> None:
+def save(frame: pl.DataFrame | Iterator[pl.DataFrame], path: Path, format: str) -> None:
     if format == "parquet":
-        # An Enum's whole dictionary would be repeated in each row group: four times the size and time for `similar`.
-        frame = _objects_as_json(frame).with_columns((cs.enum() | cs.categorical()).cast(pl.String))
-        frame.write_parquet(path, compression="snappy", statistics=False)
+        # An Enum's whole dictionary would be repeated in each row group.
+        as_strings = (cs.enum() | cs.categorical()).cast(pl.String)
+        batches = (_objects_as_json(rows).with_columns(as_strings) for rows in _batches(frame))
+        first = next(batches)
+        source = register_io_source(lambda *_: chain([first], batches), schema=first.schema)
+        source.sink_parquet(path, compression="snappy", statistics=False)
     elif format == "xlsx":
         from cobid.export.workbook import write_workbook
 
-        write_workbook(flatten(frame), path, "Results", guarded=True)
+        write_workbook(flatten(_whole(frame)), path, "Results", guarded=True)
     else:
         with path.open("wb") as file:
             if format in ("csv", "tsv"):
@@ -34,23 +39,33 @@ def save(frame: pl.DataFrame, path: Path, format: str) -> None:
             file.writelines(piece.encode() for piece in as_text(frame, format))
 
 
-def as_text(frame: pl.DataFrame, format: str, styled: bool = False) -> Iterator[str]:
+def as_text(frame: pl.DataFrame | Iterator[pl.DataFrame], format: str, styled: bool = False) -> Iterator[str]:
     if format == "table":
-        yield from render(flatten(frame), shutil.get_terminal_size((120, 24)).columns, styled)
+        yield from render(flatten(_whole(frame)), shutil.get_terminal_size((120, 24)).columns, styled)
     elif format == "jsonl":
         yield from _json_lines(frame)
     elif format == "json":
-        yield "["
-        for i, lines in enumerate(_json_lines(frame)):
-            yield ("," if i else "") + "\n" + lines.removesuffix("\n").replace("\n", ",\n")
-        yield "\n]\n" if frame.height else "]\n"
+        before = "[\n"
+        for lines in filter(None, _json_lines(frame)):
+            yield before + lines.removesuffix("\n").replace("\n", ",\n")
+            before = ",\n"
+        yield "\n]\n" if before == ",\n" else "[]\n"
     else:
-        frame = flatten(frame)
-        frame.columns = guard(pl.Series(frame.columns, dtype=pl.String)).to_list()
-        for start in range(0, max(frame.height, 1), _BATCH):
-            rows = frame.slice(start, _BATCH)
+        for i, rows in enumerate(map(flatten, _batches(frame))):
+            rows.columns = guard(pl.Series(rows.columns, dtype=pl.String)).to_list()
             rows = rows.with_columns(guard(texts) for texts in rows.select(cs.string()))
-            yield rows.write_csv(include_header=start == 0, separator="\t" if format == "tsv" else ",")
+            yield rows.write_csv(include_header=i == 0, separator="\t" if format == "tsv" else ",")
+
+
+def _batches(frame: pl.DataFrame | Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """At least one, so that an empty table still has its columns."""
+    if not isinstance(frame, pl.DataFrame):
+        return frame
+    return (frame.slice(start, _BATCH) for start in range(0, max(frame.height, 1), _BATCH))
+
+
+def _whole(frame: pl.DataFrame | Iterator[pl.DataFrame]) -> pl.DataFrame:
+    return frame if isinstance(frame, pl.DataFrame) else pl.concat(frame)
 
 
 def flatten(frame: pl.DataFrame) -> pl.DataFrame:
@@ -85,8 +100,8 @@ def _objects_as_json(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.Series(cells.name, map(_dumps, cells.to_list()), pl.String) for cells in objects)
 
 
-def _json_lines(frame: pl.DataFrame) -> Iterator[str]:
-    for rows in frame.iter_slices(_BATCH):
+def _json_lines(frame: pl.DataFrame | Iterator[pl.DataFrame]) -> Iterator[str]:
+    for rows in _batches(frame):
         if pl.Object in rows.dtypes:  # mappings whose keys differ from row to row, which Polars cannot write
             yield "".join(_dumps(row) + "\n" for row in rows.with_columns(cs.float().fill_nan(None)).to_dicts())
         else:

@@ -83,10 +83,10 @@ def _train(
             total += odds[i]
             positives += hidden[first + i]
         for i in range(len(logits)):
-            # Each ad counts about the same, however many keywords it had to hide.
+            # Each ad counts the same, however many keywords it had to hide.
             error = (odds[i] / (1 + odds[i]) - hidden[first + i]) * 0.5
             error += positives * odds[i] / total - hidden[first + i]
-            slope = np.float32(error / np.sqrt(max(positives, 1.0)))
+            slope = np.float32(error / max(positives, 1.0))
             if abs(slope) < 1e-4:
                 continue
             gradient[inputs + 2, 0] += slope

@@ -54,7 +54,7 @@ def _tidy(column: pl.Series, *, name: bool) -> pl.Series:
     if not column.str.contains(r"^(?:[\s-]|$)").any() and not (name and column.str.contains(r"[^ -~]| $").any()):
         return column
     if name:
-        column = apply_where(column, r"[^ -~]", lambda text: unicodedata.normalize("NFC", " ".join(text.split())))
+        column = apply_where(column, r"[^ -~]", lambda text: unicodedata.normalize("NFC", text.replace("\xa0", " ")))
     column = column.str.strip_chars()
     return column.set(column.is_in(["", "-", "--"]), None)
 

@@ -3,7 +3,7 @@
 from cobid.core.errors import CobidError
 
 CELL_CHARACTERS = 10_000
-AD_GROUP_KEYWORDS = 25_000  # Google and Microsoft allow 20,000
+AD_GROUP_KEYWORDS = 500_000  # platforms allow 20,000, but a plain table may list an ad's search terms
 UNPACKED_BYTES = 16 << 30
 WORKBOOK_BYTES = 2 << 30  # a workbook is held in memory whole
 SHEET_CELLS = 100_000_000  # rows times columns, empty ones included

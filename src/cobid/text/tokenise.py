@@ -12,7 +12,7 @@ _UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc-\u
 # Python's \w leaves out combining marks, which are the vowels of many scripts.
 _MARKS = "\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_MARKS}]|(?<=\d)[./](?=\d))+)")
-_APOSTROPHE = re.compile(r"(?<=[^\W\d])['’](?=s\b|t\b)")
+_APOSTROPHE = re.compile(r"(?<=[^\W\d])'(?=s\b|t\b)")
 UNSPACED = re.compile(f"[{_UNSPACED}]")
 
 
