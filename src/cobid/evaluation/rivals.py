@@ -102,9 +102,11 @@ def _holding(log: pl.DataFrame, name: str) -> pl.DataFrame:
 def _seeds(index: Index, keywords: Sequence[str], known: dict[str, tuple[str, set[str]]] | None) -> list[str]:
     if not keywords and known:
         return sorted(name for name, _ in known.values())
-    seeds = list(
-        {_key(seed): normalise(seed) for seed in keywords or index.competitors(top=_BRANDS)["competitor"]}.values()
-    )
+    with listening(Silent()):
+        typed = keywords or index.competitors(top=_BRANDS)["competitor"].to_list()
+    seeds = list({_key(seed): normalise(seed) for seed in typed}.values())
+    if not seeds:
+        raise CobidError("No name in the queries behaves like a brand. Name the seeds with --keyword or --rivals.")
     for seed in seeds:
         if known and _key(seed) not in known:
             raise CobidError(f"The file of rivals lists none for {seed!r}. Add them, or leave out that --keyword.")
