@@ -31,10 +31,11 @@ def test_no_method_finds_keywords_that_were_dealt_at_random():
     assert table.filter(kind="cold")["recall"].max() < 0.4  # 11 guesses among about 100 cold candidates
 
 
-def test_cold_keywords_are_ranked_among_cold_candidates():
+@pytest.mark.parametrize("figures", [{"count": 10}, {"impressions": 1, "clicks": 0}])
+def test_cold_keywords_are_ranked_among_cold_candidates_however_little_searched(figures):
     rows = [(f"ad{ad}", f"brand{ad} {thing}") for ad in range(30) for thing in ("kettle", "toaster", "oven", "whisk")]
     ads = pl.DataFrame(rows, schema=["ad", "keyword"], orient="row")
-    index = cobid.build([ads, ads.select(query="keyword", count=10)])
+    index = cobid.build([ads, ads.select(query="keyword", **figures)])
     table = holdout(index, methods=["best", "idbs"]).table
     assert table.select("kind", "method", "recall").rows() == [("cold", "best", 1), ("cold", "idbs", 0)]
 

@@ -105,7 +105,8 @@ def _score(split: Split, settings: HoldoutSettings) -> Iterator[tuple[str, str, 
     wanted = hidden.group_by("kind", "ad").agg("keyword").sort("kind", "ad").rows()
     index, depth = Index(split.train), top * (_DEPTH if split.kinds["kind"].n_unique() > 1 else 1)
     for method in settings.methods:
-        found = suggestions(index, ads, method, depth, min_score=settings.min_score)
+        # Hiding a keyword takes away most of its impressions, so a floor on them would rule out the answers.
+        found = suggestions(index, ads, method, depth, min_score=settings.min_score, min_impressions=0)
         found = found.join(kept, on=["ad", "keyword"], how="anti", maintain_order="left")
         found = found.join(split.kinds, on="keyword", maintain_order="left")
         lists = {(kind, ad): made for kind, ad, made in found.group_by("kind", "ad").agg("keyword").rows()}
