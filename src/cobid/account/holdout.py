@@ -55,7 +55,9 @@ def splits(tables: Tables, ads: int, share: float, seed: int) -> Iterator[Split]
         train = _without(tables, account, picked)
 
         after = Account.fit(train)
-        held = np.bincount(after.seeds.items, minlength=len(after.terms)) > 0
+        # The best search terms of a group that takes no keywords are still only searches.
+        holdings = after.seeds.keep(after.groups["takes_keywords"].to_numpy()[after.seeds.rows()])
+        held = np.bincount(holdings.items, minlength=len(after.terms)) > 0
         kinds = pl.DataFrame({"keyword": after.terms.texts, "kind": np.where(held, "warm", "cold")})
         # Hiding reaches a whole campaign, so an ad group can lose more than was picked from it, or everything.
         lost = tested.join(picked, on=["campaign_number", "keyword"], how="semi")
