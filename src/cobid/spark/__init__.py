@@ -4,8 +4,8 @@ from importlib.util import find_spec
 
 from cobid.core.errors import CobidError
 
-if find_spec("pyspark") is None:
-    raise CobidError("The Spark engine needs PySpark and Java 17. Install the extra: pip install 'cobid[spark]'.")
+if not (find_spec("pyspark") and find_spec("pandas")):  # PySpark's mapInArrow asks for pandas
+    raise CobidError("The Spark engine needs PySpark, pandas and Java 17. Install: pip install 'cobid[spark]'.")
 
 from cobid.spark.cluster import session
 from cobid.spark.indexing import build

@@ -1,6 +1,6 @@
 """Ads to classes of keywords, with each task holding some of the ads or some of the keywords.
 
-Each ad draws 128 random bits, and a keyword's signature is the sum over its ads. Keywords with one signature are a class.
+Each ad draws 128 random bits, and a keyword's signature is the sum over its ads. Equal signatures make a class.
 Sums are taken where the ads are, so a keyword that is in every ad costs no task more than any other does.
 """
 

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,12 +22,14 @@ _LOOPBACK = "127.0.0.1"
 
 @contextmanager
 def session(master: str | None = None, conf: Mapping[str, str] | None = None) -> Iterator[SparkSession]:
-    """A SparkSession set up for cobid, and stopped afterwards. The default master is spark-submit's, or this machine."""
+    """A SparkSession set up for cobid, and stopped afterwards. The default master is spark-submit's, or local."""
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # no table goes through pandas
     settings = {
         "spark.app.name": "cobid",
         "spark.log.level": "OFF",
         "spark.ui.showConsoleProgress": str(sys.stderr.isatty()),
         "spark.driver.maxResultSize": "0",
+        "spark.shuffle.reduceLocality.enabled": "false",  # or a task waits seconds for a busy executor
         # Spark already runs a task on each core.
         **{f"spark.executorEnv.{name}": "1" for name in ("COBID_THREADS", "POLARS_MAX_THREADS", "OMP_NUM_THREADS")},
     }
@@ -50,7 +53,7 @@ def session(master: str | None = None, conf: Mapping[str, str] | None = None) ->
             if error.getCondition() != "JAVA_GATEWAY_EXITED":
                 raise
             raise CobidError(
-                f"Spark did not start on {master}. Check --master, as in local[4], yarn or spark://HOST:7077. {_NO_JAVA}"
+                f"Spark did not start on {master}. Check --master, such as yarn or spark://HOST:7077. {_NO_JAVA}"
             ) from None
         try:
             yield spark

@@ -1,8 +1,8 @@
 """Co-bid counts, PMI and the all-pairs join, on blocks.
 
 Classes are dealt in turn to *slots*. A slot's task gets the sets that its classes are in, and makes their vectors, so a
-huge ad's square is shared among all slots. A hub's sets would be too many for one task: they are counted where they lie,
-and its slot only adds up. Slots are grouped into *blocks*, and there is a task for each two blocks and for each one.
+huge ad's square is shared among all slots. A hub's sets would be too many for one task: they are counted where they are
+held, and its slot adds up. Slots are grouped into *blocks*, and each block and each two blocks have a task.
 """
 
 from collections.abc import Iterator

@@ -25,7 +25,7 @@ def aggregate_log(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
 ) -> DataFrame:
-    """Normalised `query, volume` of DataFrames or paths with a user, a query and a time. A search's clicks count once."""
+    """Normalised `query, volume` of DataFrames or paths with a user, a query and a time. A search counts once."""
     with explained():
         tables = open_tables(events, spark, columns, encoding)
         for shape in (table.shape for table in tables if table.shape.layout.kind != EVENTS):

@@ -4,6 +4,7 @@ A job is a chain of steps. Each opens the parcels with the names that it reads, 
 depends only on its input, in an order that the senders fix, so Spark can run any lost task again.
 """
 
+import gc
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -130,6 +131,7 @@ def renumber(ids: Array) -> tuple[Array, Array]:
 
 def _on_executor(run: Callable[[Iterator[Any]], Iterator[Any]], batches: Iterator[Any]) -> Iterator[Any]:
     os.environ.setdefault("COBID_THREADS", "1")  # for a session that the user set up
+    gc.freeze()  # PySpark collects garbage after each task, and would walk all of Numba every time
     with listening(Silent()):
         yield from run(batches)
 

@@ -1,0 +1,84 @@
+"""The steps at many tasks, with parcels carried by hand, which is far quicker than by Spark."""
+
+from collections import defaultdict
+from functools import partial
+
+import polars as pl
+import pytest
+
+import cobid
+from cobid.intent.cobidding import SimilarSettings
+
+
+@pytest.fixture
+def run(installed):
+    from cobid.spark import classes, neighbours
+    from cobid.spark.join import Plan
+    from cobid.spark.parcels import split
+
+    def run(ads, tasks, slots, blocks, settings):
+        """The table, and the rows that each task got under each name."""
+        boxes, loads = defaultdict(lambda: defaultdict(list)), {}
+
+        def post(parcels):
+            for to, name, rows in parcels:
+                for task in to if rows.height else ():
+                    boxes[name][task].append(rows)
+
+        def mail(*names):
+            held = {name: {task: pl.concat(rows) for task, rows in boxes.pop(name, {}).items()} for name in names}
+            loads.update(held)
+            for task in sorted({task for box in held.values() for task in box}):
+                yield task, {name: box[task] for name, box in held.items() if task in box}
+
+        def step(work, *names):
+            for task, rows in mail(*names):
+                post(work(task, rows))
+
+        rows = cobid.build(ads).tables.keywords.select(ad="ad_group", text="keyword")
+        post(split(rows, pl.col("ad").hash() % tasks, "rows"))
+        step(partial(classes._sign, tasks), "rows")
+        step(partial(classes._add_signatures, tasks), "terms")
+        step(partial(classes._form_sets, tasks), "held", "signatures")
+        _, cost, everything = pl.concat(rows["counts"] for _, rows in mail("counts")).sum().row(0)
+        plan = Plan(slots, blocks, cost / slots / 20, everything)
+        step(partial(classes._number, tasks, plan), "totals", "signed")
+        step(partial(classes._deal, plan), "sets", "ids")
+        step(partial(neighbours._vectors, plan, settings), "sets of slot", "counts of hubs", "members")
+        step(partial(neighbours._best, plan, settings), "vectors")
+        parts = [
+            p for _, rows in mail("best", "texts", "keywords") for p in neighbours._rows(settings.top, False, rows)
+        ]
+        return pl.concat(parts) if parts else None, loads
+
+    return run
+
+
+@pytest.mark.parametrize(("tasks", "slots", "blocks", "top"), [(2, 3, 3, 50), (7, 10, 5, 3), (3, 4, 4, 1000)])
+def test_any_cut_gives_the_local_table(run, network, assert_same, tasks, slots, blocks, top):
+    got, _ = run(network, tasks, slots, blocks, SimilarSettings(top=top, threshold=0.3))
+    assert_same(got, cobid.build(network).similar(top=top, threshold=0.3))
+
+
+def test_more_tasks_than_keywords(run, assert_same):
+    ads = pl.DataFrame({"ad": [1, 1, 2, 2, 3, 3, 3, 4], "keyword": list("abacdefg")})
+    assert_same(run(ads, 9, 12, 6, SimilarSettings())[0], cobid.build(ads).similar())
+    assert run(ads[-1:], 2, 3, 3, SimilarSettings())[0] is None
+
+
+def test_hubs_and_huge_ads_are_spread(run, network):
+    _, loads = run(network, 6, 24, 6, SimilarSettings())
+    sets = [rows["first"].sum() for rows in loads["sets of slot"].values()]
+    assert max(sets) < 600 / 3  # one keyword is in all 600 ads
+    entries = [rows["values"].list.len().sum() for rows in loads["vectors"].values()]
+    whole = sum(entries) / 6
+    assert len(entries) == 21 and max(entries) < 1.25 * whole / 3
+
+
+def test_an_outsize_ad_is_refused_as_on_one_machine(installed, monkeypatch):
+    from cobid.spark.classes import _sign
+
+    monkeypatch.setattr("cobid.reports.limits.AD_GROUP_KEYWORDS", 25_000)
+    rows = pl.select(ad=pl.lit("big"), text=pl.int_range(25_001).cast(pl.String))
+    with pytest.raises(cobid.CobidError, match=r"'big' .* 25,000"):
+        list(_sign(2, 0, {"rows": rows}))
