@@ -24,7 +24,7 @@ ADS_PER_FILE = 3_000
 
 def examples_of_ads(path):
     parts = Parts(tables=read_tables(path))
-    found = hide_and_seek(parts.account, parts.vocabulary, parts.variants.of_term)
+    found = hide_and_seek(parts.account, parts.classes, parts.vocabulary, parts.variants.of_term)
     starts = found.starts[: ADS_PER_FILE + 1]
     return Examples(starts, found.features[: starts[-1]], found.hidden[: starts[-1]])
 

@@ -99,7 +99,7 @@ class Parts:
         def fit() -> Ranker:
             vocabulary, variants = self.vocabulary, self.variants
             with task("Learning from your ad groups"):
-                return Ranker.stored().refitted(hide_and_seek(self.account, vocabulary, variants.of_term))
+                return Ranker.stored().refitted(hide_and_seek(self.account, self.classes, vocabulary, variants.of_term))
 
         return self._part("ranker", Ranker, fit)
 

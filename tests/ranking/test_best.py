@@ -158,7 +158,7 @@ def test_a_hidden_keyword_leaves_no_trace_in_its_evidence():
     rows = [(f"ad{ad}", f"item {ad} {word}") for ad in range(200) for word in ("red", "green", "blue")]
     rows += [(f"other{ad}", f"item {ad} {word}") for ad in range(200) for word in ("red",)]
     parts = Parts(tables=read_tables(pl.DataFrame(rows, schema=["ad", "keyword"], orient="row")))
-    examples = hide_and_seek(parts.account, parts.vocabulary, parts.variants.of_term)
+    examples = hide_and_seek(parts.account, parts.classes, parts.vocabulary, parts.variants.of_term)
     hidden = examples.features[examples.hidden > 0]
     assert len(hidden) > 20
     assert not hidden[:, FIRST_ORDER].any()

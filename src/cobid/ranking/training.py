@@ -18,9 +18,10 @@ _HIDDEN_SHARE = 0.3
 _ENOUGH_ADS = 5_000
 _ENOUGH_HIDDEN = 12_000
 _MOST_ROUNDS = 12
+_COBIDS_IN_ALL_ROUNDS = 12_000_000
 
 
-def hide_and_seek(account: Account, vocabulary: Vocabulary, variant: Array) -> Examples:
+def hide_and_seek(account: Account, classes: Classes, vocabulary: Vocabulary, variant: Array) -> Examples:
     """Rounds of: hide terms from a few of the ad groups, refit co-bidding without them, gather their candidates.
 
     Only *warm* candidates, which another ad holds, become examples. A hidden term that is left in no ad would be
@@ -30,9 +31,12 @@ def hide_and_seek(account: Account, vocabulary: Vocabulary, variant: Array) -> E
     holdings = Lists.from_pairs(account.owner[account.sets.rows()], account.sets.items, len(account.own))
     eligible = np.flatnonzero((holdings.sizes() >= 2) & (account.seeds.sizes() > 0))
     parts: list[Examples] = []
-    size = min(max(len(eligible) // 8, min(len(eligible) // 4, 12)) + 1, _ENOUGH_ADS)
+    # Each round repeats the join, so where that is costly there are fewer rounds, and each hides from more ads.
+    rounds = int(np.clip(_COBIDS_IN_ALL_ROUNDS / (np.square(classes.in_set.sizes()).sum() + 1), 1, _MOST_ROUNDS))
+    share = 4 if rounds < 4 or len(eligible) < 100 else 8
+    size = min(len(eligible) // share + 1, _ENOUGH_ADS)
     turns = len(eligible) // size
-    for turn in range(_MOST_ROUNDS if len(eligible) > 1 else 0):
+    for turn in range(rounds if len(eligible) > 1 else 0):
         if turn % turns == 0:
             eligible = rng.permutation(eligible)
         groups = np.sort(eligible[turn % turns * size :][:size])
