@@ -13,13 +13,21 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def kernel(function: F) -> F:
     """Compile a hot loop. Kernels that call each other must share a file, or the cache goes stale."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _cached(function, fastmath=False)
 
 
 def fast_kernel(function: F) -> F:
     """A kernel whose sums may be reordered, so that its loops vectorise."""
-    flags = {"reassoc", "contract", "arcp", "nsz"}
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(function))
+    return _cached(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
+
+
+def _cached(function: F, fastmath: bool | set[str]) -> F:
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
+    try:
+        compiled.enable_caching()  # beside the source, or in the user's cache folder if that is read-only
+    except RuntimeError:
+        _CompileNote.text = "Compiling kernels. No folder can keep them: set NUMBA_CACHE_DIR to do this only once."
+    return cast(F, compiled)
 
 
 def inline(function: F) -> F:
@@ -29,11 +37,12 @@ def inline(function: F) -> F:
 
 class _CompileNote(event.Listener):  # type: ignore[misc]
     said = False
+    text = "Compiling kernels for this machine. This happens once."
 
     def on_start(self, compiling: Any) -> None:
         if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("cobid."):
             self.said = True
-            note("Compiling kernels for this machine. This happens once.")
+            note(self.text)
 
     def on_end(self, compiling: Any) -> None:
         pass

@@ -163,9 +163,7 @@ class BestMethod:
         texts = targets.texts(account, seed)
         because = reasons.relevance_reasons(picks, signal, texts, is_seed, homeless, targets.is_text)
         standing = self.demand.standing(account, targets, ad, picks["term"])
-        # The figures over all campaigns would be other advertisers' too.
-        anywhere = standing.here if account.several_advertisers else standing.anywhere
         least = self.filter.settings.min_impressions
-        picks["because"], picks["source"] = reasons.with_figures(because, standing.here, anywhere, least)
+        picks["because"], picks["source"] = reasons.with_figures(because, standing.here, standing.shown_anywhere, least)
         picks["roaming"] = standing.roaming & picks["converted"]
         return picks

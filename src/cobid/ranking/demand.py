@@ -21,7 +21,8 @@ class Standing:
     """The figures behind each (ad, term) pair. NaN is unknown."""
 
     here: Array  # pairs × FIGURES, from the destination campaign, or else from searches that have no destination
-    anywhere: Array
+    anywhere: Array  # from all campaigns
+    shown_anywhere: Array  # the same, or `here` where that would show another advertiser's figures
     roaming: Array  # `here` is from searches that have no destination
     volume: Array
 
@@ -92,7 +93,8 @@ class Demand(Part):
         converted = self.figures[:, CONVERSIONS]
         roaming = (loose >= 0) & ((here < 0) | ((converted[loose] > 0) & ~(converted[here] > 0)))
         here, anywhere = (np.where(term < 0, -1, at) for at in (np.where(roaming, loose, here), anywhere))
-        return Standing(self.figures[here], self.figures[anywhere], roaming, volume)
+        shown = here if account.several_advertisers else anywhere
+        return Standing(self.figures[here], self.figures[anywhere], self.figures[shown], roaming, volume)
 
     def searched_in(self, groups: Array) -> Lists:
         """The search terms of each group. A new ad, -1, has none."""
@@ -115,7 +117,7 @@ class Demand(Part):
 
     def lift(self, targets: Targets, ad: Array, standing: Standing) -> Array:
         """What a term's traffic and its conversion rate, shrunk towards the ad group's, add to its log-odds."""
-        here, anywhere = np.nan_to_num(standing.here).clip(0), np.nan_to_num(standing.anywhere).clip(0)
+        here, anywhere = np.nan_to_num(standing.here).clip(0), np.nan_to_num(standing.shown_anywhere).clip(0)
         rate = np.zeros(len(targets))
         rate[targets.group >= 0] = self.rate[targets.group[targets.group >= 0]]
         expected = anywhere[:, CLICKS] * rate[ad]
