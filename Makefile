@@ -4,10 +4,10 @@ BIN := .venv/bin
 .PHONY: demo serve test check
 
 demo: .venv/installed
-	$(BIN)/cobid suggest examples --top 5
+	$(BIN)/cobid suggest examples/*.csv --top 5
 
 serve: .venv/installed
-	$(BIN)/cobid serve examples
+	$(BIN)/cobid serve examples/*.csv
 
 test: .venv/developing
 	$(BIN)/pytest -n 2 --dist loadfile -rs

@@ -3,6 +3,7 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import polars as pl
 import pytest
@@ -60,3 +61,15 @@ def test_a_closed_pipe_is_quiet(saved_example):
         assert process.stdout.readline() == b"keyword,similar,cosine\n"
         process.stdout.close()
         assert b"Error" not in process.stderr.read()
+
+
+@pytest.mark.parametrize("name", ["old.csv", "old.json", "old.xlsx", "old.parquet"])
+def test_a_full_disk_gets_one_message_and_keeps_the_old_file(run_cobid, saved_example, example_index, tmp_path, name):
+    resource = pytest.importorskip("resource")
+    example_index.similar()  # so that the command has no kernels to cache
+    (tmp_path / name).write_text("old")
+    cap = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (20_000, 20_000))
+    result = run_cobid("similar", saved_example, "-o", tmp_path / name, preexec_fn=cap)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1), result.stderr
+    assert "too large" in result.stderr
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

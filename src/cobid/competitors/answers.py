@@ -22,6 +22,7 @@ _MIN_SCORES = {"rival": 0.01, "brand": 0.08, "product": 0.07}
 _GULF = 4.0  # in log odds: a name this far behind the third best is from another market
 _ALSO_RAN = 0.3  # of the best score for a generic seed's brands
 _OWN_MODEL = 0.35  # a name with this share of its queries beside the seed is no substitute for it
+_EVERYWHERE = 0.25  # of the log's queries, and of the seed's
 _LISTED = 0.7  # the chance of being a brand that puts a name in the list of brands
 _PRODUCT_SHARE = 0.4  # of a generic seed's answer
 
@@ -47,6 +48,7 @@ def best(log: Log, names: Names, ranker: Ranker, side: Side, seed: Seed, top: in
 
     def rivals() -> tuple[Array, Array]:
         rows = ranker.candidates(names, seed, nearness)
+        rows = rows[~_names_the_trade(log, names, seed, rows)]
         with_seed, pairs = ranker.signals(log, names, seed, side, rows)
         scores = marginals(with_seed, pairs, stored().rival) * (with_seed["own model"] ** 2 < _OWN_MODEL)
         odds = logit(scores.clip(1e-9, 1 - 1e-9))
@@ -67,6 +69,13 @@ def best(log: Log, names: Names, ranker: Ranker, side: Side, seed: Seed, top: in
     products = [answer for answer in products if answer.row not in {brand.row for brand in brands}]
     products = products[: max(int(top * _PRODUCT_SHARE), top - len(brands))]
     return brands[: top - len(products)] + products
+
+
+def _names_the_trade(log: Log, names: Names, seed: Seed, rows: Array) -> Array:
+    """In one account's report a word such as `solar` leads most queries, as a brand would, the seed's among them."""
+    found: Array = names.queries.starts[rows + 1] - names.queries.starts[rows] > _EVERYWHERE * log.queries.height
+    found[found] = [among(seed.queries, names.queries[row]).mean() > _EVERYWHERE for row in rows[found]]
+    return found
 
 
 def topical(log: Log, names: Names, associations: Associations, topics: Topics, seed: Seed, top: int) -> list[Answer]:

@@ -8,7 +8,7 @@ import polars as pl
 from cobid.core.arrays import Array, Lists, offsets, ranges
 from cobid.core.parts import Part
 from cobid.platforms import is_personal
-from cobid.platforms.limits import ASIN
+from cobid.platforms.limits import holds_asin
 from cobid.text import FILLER, stem, words_all
 from cobid.text.tokenise import UNSPACED
 
@@ -55,7 +55,7 @@ class Log(Part):
 
     @classmethod
     def fit(cls, queries: pl.DataFrame) -> "Log":
-        private = is_personal(queries["query"]) | queries["query"].str.contains(f"(?:^|[^a-z0-9]){ASIN}(?:[^a-z0-9]|$)")
+        private = is_personal(queries["query"]) | holds_asin(queries["query"])
         queries = queries.filter(~private).sort("query")
         weight = queries["volume"].fill_nan(None).fill_null(1).clip(1, 1e15).to_numpy()
         # Ties are shuffled, so that the head of a name's queries is a fair sample and not those that begin with "a".

@@ -1,6 +1,6 @@
 """A query log, mined: what the Index holds and asks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -35,6 +35,7 @@ _SCHEMA = {
     "because": pl.String,
 }
 _THIN = 8  # queries
+_GUESS = 0.25  # a thin seed's answer is a guess if no score reaches this
 _NO_QUERIES = "The data holds no searches. Add a search terms report or a query log."
 _LATER: dict[str, type[Part]] = {"associations": Associations, "tck": Topics, "itck": Topics, "ranker": Ranker}
 
@@ -109,9 +110,13 @@ class Market(Part):
         else:
             topics = getattr(self, settings.method)
             found = answers.topical(self.log, self.names, self.associations, topics, seed, settings.top)
-        if not found:
+        thin = len(seed.queries) < _THIN
+        if thin and settings.method == "best" and found and max(answer.score for answer in found) < _GUESS:
+            found = []
+            note(f"No competitors for {seed.text!r}: its {len(seed.queries)} queries say too little. Add a larger log.")
+        elif not found:
             note(f"No competitors for {seed.text!r}: no other name is searched like it. Add a larger query log.")
-        elif len(seed.queries) < _THIN:
+        elif thin:
             note(f"{seed.text!r} is in only {len(seed.queries)} queries, so read `because` before you trust a row.")
         return self._table(seed, found, taste, settings)
 
@@ -140,7 +145,7 @@ class Market(Part):
             getattr(self, name).save(folder / name)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        market = super().load(folder)
-        vars(market).update({name: kind.load(folder / name) for name, kind in _LATER.items()})
+    def from_files(cls, files: Mapping[str, memoryview], prefix: str = "") -> Self:
+        market = super().from_files(files, prefix)
+        vars(market).update({name: kind.from_files(files, f"{prefix}{name}/") for name, kind in _LATER.items()})
         return market

@@ -1,5 +1,8 @@
 """A table as an Excel workbook in which text stays text."""
 
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
@@ -22,7 +25,8 @@ def write_workbook(frame: pl.DataFrame, path: Path, sheet_name: str, *, guarded:
         raise CobidError(f"A workbook holds {MAX_ROWS:,} rows, and there are {frame.height:,}. Write .csv or .parquet.")
     columns = [_cells(column, guarded) for column in frame]
     options = {"constant_memory": True, "nan_inf_to_errors": True, "use_zip64": frame.height > 500_000}
-    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
+    packed = io.BytesIO()  # XlsxWriter cannot back out of a file that the disk has no room for
+    with _os_errors(), xlsxwriter.Workbook(packed, options) as book:
         sheet = book.add_worksheet(sheet_name)
         bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
         # Excel's own hidden apostrophe, which keeps the cell text when the user edits it.
@@ -50,6 +54,15 @@ def write_workbook(frame: pl.DataFrame, path: Path, sheet_name: str, *, guarded:
                     sheet.write(row, place, cell)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, frame.height, max(frame.width - 1, 0))
+    path.write_bytes(packed.getbuffer())
+
+
+@contextmanager
+def _os_errors() -> Iterator[None]:
+    try:
+        yield
+    except xlsxwriter.exceptions.FileCreateError as error:  # from its temporary files
+        raise OSError(str(error)) from error
 
 
 def _cells(column: pl.Series, guarded: bool) -> pl.Series:

@@ -27,7 +27,10 @@ def save(frame: pl.DataFrame | Iterator[pl.DataFrame], path: Path, format: str) 
         batches = (_objects_as_json(rows).with_columns(as_strings) for rows in _batches(frame))
         first = next(batches)
         source = register_io_source(lambda *_: chain([first], batches), schema=first.schema)
-        source.sink_parquet(path, compression="snappy", statistics=False)
+        try:
+            source.sink_parquet(path, compression="snappy", statistics=False)
+        except pl.exceptions.ComputeError as error:  # how Polars reports a full disk
+            raise OSError(str(error).rpartition("IO error: ")[2]) from error
     elif format == "xlsx":
         from cobid.export.workbook import write_workbook
 

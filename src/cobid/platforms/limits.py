@@ -113,6 +113,10 @@ def is_asin(texts: pl.Series, platform: str | None = None) -> pl.Series:
     return texts.str.contains(f"^(?:{ASIN}|[0-9]{{9}}[0-9x])$" if platform == "amazon" else f"^{ASIN}$")
 
 
+def holds_asin(texts: pl.Series) -> pl.Series:
+    return texts.str.contains(f"(?:^|[^a-z0-9]){ASIN}(?:[^a-z0-9]|$)")
+
+
 def unfit(texts: pl.Series, platform: str | None) -> pl.Series:
     """Whether each normalised text can never be suggested: the platform refuses it, or it is an ASIN or personal."""
     rules = rules_of(platform)
@@ -121,7 +125,7 @@ def unfit(texts: pl.Series, platform: str | None) -> pl.Series:
         found |= texts.str.count_matches(" ", literal=True) >= rules.words
     if rules.rejected:
         found |= texts.str.contains(rules.rejected)
-    found |= texts.str.contains(f"(?:^|[^a-z0-9]){ASIN}(?:[^a-z0-9]|$)") | is_asin(texts, platform)
+    found |= holds_asin(texts) | is_asin(texts, platform)
     return (found | is_personal(texts)).fill_null(True)
 
 
