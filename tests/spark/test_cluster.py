@@ -4,7 +4,6 @@ import gzip
 import os
 import sys
 from collections import Counter
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -21,14 +20,7 @@ from cobid.output import unguard
 
 @pytest.fixture
 def command(spark, monkeypatch, capsys):
-    """Run the command line on the shared cluster. Returns the exit status and the messages."""
-    from cobid.spark.cluster import explained
-
-    def shared(_master):
-        with explained():
-            yield spark
-
-    monkeypatch.setattr("cobid.spark.session", contextmanager(shared))
+    """Run the command line, which finds the running cluster. Returns the exit status and the messages."""
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["cobid", *map(str, arguments), "--engine", "spark"])
@@ -67,7 +59,8 @@ def test_untidy_files_give_the_local_engines_file(command, network, assert_same,
 def test_a_killed_executor_changes_nothing(spark, network, assert_same, tmp_path, monkeypatch):
     from cobid.spark import neighbours, similar
 
-    ads, settings = spark.createDataFrame(network.to_arrow()), {"top": 7, "threshold": 0.25, "pmi_floor": 0.5}
+    lists = network.group_by("ad").agg("keyword")
+    ads, settings = spark.createDataFrame(lists.to_arrow()), {"top": 7, "threshold": 0.25, "pmi_floor": 0.5}
     calm = pl.DataFrame(similar(ads, **settings).toArrow())
     assert_same(calm, cobid.build(network).similar(**settings))
 
@@ -129,6 +122,12 @@ def test_an_index_built_on_spark_answers_like_any_other(command, spark, network,
     ours, theirs = (index.suggest(["theme 1 word 1", "twin 3"], method="idbs") for index in (got, wanted))
     assert theirs.height
     assert_frame_equal(ours["keyword", "score"], theirs["keyword", "score"], abs_tol=1e-4)
+
+
+def test_an_index_of_a_log_alone(command, log, tmp_path):
+    log.write_parquet(tmp_path / "log.parquet")
+    assert command("build", tmp_path / "log.parquet", "-o", (tmp_path / "index").as_uri())[0] == 0
+    assert_frame_equal(query_log(cobid.load(tmp_path / "index").tables), query_log(cobid.build(log).tables))
 
 
 def test_a_log_is_counted_by_search(spark, log):

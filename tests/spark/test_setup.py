@@ -24,6 +24,10 @@ def test_without_java(installed, tmp_path):
     assert "Java 17" in said(tmp_path, "similar", "ads.csv", "--engine", "spark", JAVA_HOME=str(tmp_path))
 
 
+def test_a_mistyped_master(installed, tmp_path):
+    assert "local[4]" in said(tmp_path, "similar", "ads.csv", "--engine", "spark", "--master", "local(2)")
+
+
 @pytest.mark.parametrize("arguments", [("ads.csv", "--master", "local[2]"), ("file:///ads.csv",)])
 def test_the_local_engine_points_to_spark(tmp_path, arguments):
     assert "--engine spark" in said(tmp_path, "similar", *arguments)

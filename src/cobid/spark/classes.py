@@ -40,7 +40,7 @@ def classify(tables: Sequence[Table]) -> Network:
     if len({tuple(place for place in _PLACES if {place, f"{place}_id"} & {*t.shape.roles}) for t in tables}) > 1:
         raise CobidError("On Spark, all tables must name their ads by the same columns. Add or drop a column.")
     spark = tables[0].rows.sparkSession
-    tasks = task_count(spark, sum(table.rows.count() for table in tables), ROWS_IN_A_TASK)
+    tasks = task_count(spark, sum(table.count() for table in tables), ROWS_IN_A_TASK)
     parcels = reduce(DataFrame.union, (table.read(partial(_by_ad, tasks)) for table in tables))
     parcels = step(parcels, tasks, partial(_sign, tasks), "rows")
     parcels = step(parcels, tasks, partial(_add_signatures, tasks), "terms")

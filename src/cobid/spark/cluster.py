@@ -22,8 +22,14 @@ _LOOPBACK = "127.0.0.1"
 
 @contextmanager
 def session(master: str | None = None, conf: Mapping[str, str] | None = None) -> Iterator[SparkSession]:
-    """A SparkSession set up for cobid, and stopped afterwards. The default master is spark-submit's, or local."""
+    """The running SparkSession, or one set up for cobid and stopped afterwards. `master` is by default local."""
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # no table goes through pandas
+    if running := SparkSession.getActiveSession():  # it is someone else's to set up and to stop
+        with explained():
+            yield running
+        return
+    if master and not re.fullmatch(r"local(\[(\*|\d+)(,\s*\d+)?\]|-cluster\[.+\])?|yarn|(spark|k8s)://.+", master):
+        raise CobidError(f"{master!r} is no Spark master. Use local[4], yarn, spark://HOST:PORT or k8s://URL.")
     settings = {
         "spark.app.name": "cobid",
         "spark.log.level": "OFF",
@@ -52,9 +58,7 @@ def session(master: str | None = None, conf: Mapping[str, str] | None = None) ->
         except PySparkRuntimeError as error:
             if error.getCondition() != "JAVA_GATEWAY_EXITED":
                 raise
-            raise CobidError(
-                f"Spark did not start on {master}. Check --master, such as yarn or spark://HOST:7077. {_NO_JAVA}"
-            ) from None
+            raise CobidError(f"Spark did not start on {master}. Its own message is above. {_NO_JAVA}") from None
         try:
             yield spark
         finally:

@@ -79,6 +79,8 @@ def _read(sheet: Sheet, shape: Shape) -> Iterator[Parcel]:
 
 def _similarity(spark: SparkSession, classes: Classes) -> Similarity:
     sets = classes.in_set
+    if not len(sets.items):  # logs alone: there is nothing to send
+        return Similarity.idbs(classes)
     size = pl.col("size")
     rows = pl.DataFrame(
         {"set": sets.rows(), "id": sets.items.astype(np.uint32), "size": classes.members.sizes()[sets.items]}

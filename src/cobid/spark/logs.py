@@ -34,7 +34,7 @@ def aggregate_log(
 
 
 def volumes(tables: Sequence[Table]) -> DataFrame:
-    tasks = task_count(tables[0].rows.sparkSession, sum(table.rows.count() for table in tables), EVENTS_IN_A_TASK)
+    tasks = task_count(tables[0].rows.sparkSession, sum(table.count() for table in tables), EVENTS_IN_A_TASK)
     parcels = reduce(DataFrame.union, (table.read(partial(_by_search, tasks)) for table in tables))
     return finish(step(parcels, tasks, partial(_count, tasks), "events"), tasks, _add, "query string, volume double")
 

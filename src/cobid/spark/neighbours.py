@@ -137,7 +137,7 @@ def _merge(top: int, mail: Mail) -> Iterator[tuple[Terms, Array, Array, Array]]:
     terms, term = Terms.number(texts["text"])
 
     def terms_of(keywords: Array) -> Array:
-        return term[renumber(np.concatenate([texts["keyword"].to_numpy(), keywords]))[0][len(term) :]]  # type: ignore[no-any-return]
+        return term[renumber(np.concatenate([texts["keyword"].to_numpy(), keywords]))[0][len(term) :]]
 
     ids, first = np.unique(best["id"].to_numpy(), return_index=True)
     starts, found = unlisted(best["found"])

@@ -33,7 +33,7 @@ def save_table(table: Neighbours, output: Location, format: str) -> bool:
     seen = Observation()
     rows = table.frame(guarded=format in ("csv", "tsv")).observe(seen, sql.count("*").alias("rows"))
     with output.replacing() as draft:
-        rows.write.save(str(draft), **_FORMATS[format])  # type: ignore[arg-type]
+        rows.write.save(str(draft), **_FORMATS[format])
         (draft / _MARK).touch()
     return bool(seen.get["rows"])
 

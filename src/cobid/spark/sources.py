@@ -80,6 +80,13 @@ class Table:
     rows: DataFrame
     files: Sequence[str] = ()
 
+    def count(self) -> int:
+        """The rows, or the keywords where each row has a list of them."""
+        at = self.shape.roles.get("keyword")
+        if self.shape.top is None and at is not None and self.rows.dtypes[at][1].startswith("array"):
+            return self.rows.select(sql.explode(self.rows[at])).count()
+        return self.rows.count()
+
     def read(self, work: Callable[[Sheet, Shape], Iterable[Parcel]]) -> DataFrame:
         shape = self.shape
 
