@@ -120,3 +120,8 @@ def test_an_empty_result_says_why(index_of, method, data, caplog):
 def test_an_unknown_ad_group_gets_the_nearest_names(example_index):
     with pytest.raises(cobid.CobidError, match="nearest: 'Coffee grinders'"):
         example_index.suggest(ad_group="cofee grinder")
+
+
+def test_a_keyword_of_unknown_campaign_is_not_suggested(index_of, method):
+    """As from a keyword report that was downloaded without its Campaign and Ad group columns."""
+    assert suggested(index_of(network([]) + rows(None, None, FINE[:1])), method) == set(FINE[1:])

@@ -46,7 +46,7 @@ class BestMethod:
         def batch(span: tuple[int, int]) -> Picks:
             some = targets.take(np.arange(*span))
             picks = deepening(
-                lambda ads, depth: self._score(some.take(ads), depth), len(some), self._depth, 4 * self._depth
+                lambda ads, depth: self._score(some.take(ads), depth), len(some), self._depth, 8 * self._depth
             )
             picks["ad"] += span[0]
             return picks
@@ -82,7 +82,7 @@ class BestMethod:
         picks = Picks(ad=ad, row=row, family=family, at=np.arange(len(ad)), term=term).take(passes)
         picks = self._with_demand(targets, picks, searched)
         left = np.bincount(picks["ad"], minlength=len(targets))
-        short = evidence.cut & (left < depth // 3) & (left < 3 * settings.top)
+        short = evidence.cut & (left < (min(depth // 3, 3 * settings.top) if depth == self._depth else settings.top))
 
         picks["score"] = scores(self.ranker, targets, evidence, picks["at"], picks["lift"], picks["searched"])
         if settings.min_score is not None or pool.given is not None:

@@ -17,6 +17,10 @@ from cobid.ranking.targets import Targets
 from cobid.reports.tables import Tables
 from cobid.text import normalise, normalise_all, stem, variant_keys, words
 
+UNPLACED = pl.col("campaign").is_null() & pl.col("platform").is_not_null()
+# A plain table's ad is a campaign of its own.
+_SCOPE = (pl.col("campaign"), pl.when(pl.col("campaign").is_null()).then("ad_group").alias("ad_group"))
+
 
 @dataclass(frozen=True)
 class Screen(Part):
@@ -39,21 +43,29 @@ class Screen(Part):
         for code, name in enumerate(platforms):
             platform_of[names.eq_missing(name).to_numpy()] = code
 
-        searches = account.searches
-        group, term = searches["group"].to_numpy(), searches["term"].to_numpy()
-        excluded = searches["excluded"].to_numpy() & (group >= 0)
-        own_group, own_term = account.own.rows(), account.own.items
-        taken = pack(account.scope_of[np.append(own_group, group[excluded])], np.append(own_term, term[excluded]))
-        if not account.takes_keywords.all():
-            taken = np.append(taken, pack(-2 - account.account_of[own_group], own_term))
-        taken.sort()
-
         known_to, advertisers = np.empty(0, np.int64), np.empty(0, np.int32)
         if account.several_advertisers:
             logged = tables.searches.filter(pl.col("advertiser").is_not_null()).select("advertiser", "query").unique()
             known_to, advertisers = _advertisers(account, logged, tables)
         refused = np.array([unfit(account.terms.texts, name).to_numpy() for name in platforms], np.bool_)
-        return cls(platforms, platform_of, refused, taken, known_to, advertisers, tables.negatives)
+        return cls(platforms, platform_of, refused, _taken(account), known_to, advertisers, tables.negatives)
+
+
+def _taken(account: Account) -> Array:
+    excluded = account.searches.filter("excluded", pl.col("group") >= 0)
+    group = np.append(account.own.rows(), excluded["group"].to_numpy())
+    term = np.append(account.own.items, excluded["term"].to_numpy())
+    taken = [pack(account.scope_of[group], term)]
+    if not account.takes_keywords.all():
+        taken.append(pack(-2 - account.account_of[account.own.rows()], account.own.items))
+    unplaced = account.groups.select(UNPLACED).to_series().to_numpy()
+    for one in np.unique(account.account_of[unplaced]):
+        # A keyword whose campaign is unknown may be in any, and an ad group whose campaign is unknown may have any.
+        mine, held = account.account_of == one, account.account_of[group] == one
+        for scopes, terms in ((mine, term[held & unplaced[group]]), (mine & unplaced, term[held])):
+            scope = np.unique(account.campaign_of[scopes])
+            taken.append(pack(scope[:, None], np.unique(terms)).ravel())
+    return np.sort(np.concatenate(taken))
 
 
 def _advertisers(account: Account, searched: pl.DataFrame, tables: Tables) -> tuple[Array, Array]:
@@ -114,25 +126,30 @@ class Filter:
 
     def _blocked(self, rows: pl.DataFrame) -> Array:
         found = [np.empty(0, np.int64)]
+        # An ad group from a report without a Campaign column may be in any campaign.
+        rows = rows.with_columns(unplaced=UNPLACED & (pl.col("group") >= 0))
+        nearby = self.screen.negatives
+        for name in () if rows["unplaced"].any() else ("campaign", "ad_group"):
+            nearby = nearby.filter(pl.col(name).is_null() | pl.col(name).is_in(rows[name].unique().implode()))
         several = self.account.several_advertisers
-        for (code, advertiser), these in rows.group_by("code", "advertiser") if self.screen.negatives.height else ():
+        for (code, advertiser, unplaced), these in (
+            rows.group_by("code", "advertiser", "unplaced") if len(nearby) else ()
+        ):
             platform = self.screen.platforms[code]
-            negatives = self.screen.negatives.filter(
+            negatives = nearby.filter(
                 (pl.col("platform").cast(pl.String) == pl.lit(platform, pl.String)).fill_null(True),
                 pl.col("advertiser").is_null() | pl.col("advertiser").eq_missing(advertiser) | (not several),
             )
-            # A report without a Campaign column still has its ad groups' negatives, and may have any campaign's.
-            placed = pl.col("campaign").is_null() & pl.col("platform").is_not_null() & (pl.col("group") >= 0)
-            for (unplaced,), part in these.group_by(placed):
-                hits = blocked_in_scope(negatives, part, platform, unplaced=bool(unplaced))
-                found.append(part["at"].gather(hits["text_row"]).to_numpy())
+            if negatives.height:
+                hits = blocked_in_scope(negatives, these, platform, unplaced=bool(unplaced))
+                found.append(these["at"].gather(hits["text_row"]).to_numpy())
         return np.concatenate(found)
 
     @cached_property
     def _rejected(self) -> pl.DataFrame:
         decisions = self.settings.decisions
         if decisions is None:
-            return _NOTHING
+            return pl.DataFrame()
         decisions = decisions.select(pl.col("campaign", "ad_group", "keyword").cast(pl.String))
         return decisions.select(*_SCOPE, key=variant_keys(normalise_all(decisions["keyword"])))
 
@@ -141,11 +158,6 @@ class Filter:
             return np.empty(0, np.int64)
         rows = rows.select("at", *_SCOPE, key=variant_keys(rows["text"]))
         return rows.join(self._rejected, on=self._rejected.columns, how="semi", nulls_equal=True)["at"].to_numpy()
-
-
-_NOTHING = pl.DataFrame()
-# A plain table's ad is a campaign of its own.
-_SCOPE = (pl.col("campaign"), pl.when(pl.col("campaign").is_null()).then("ad_group").alias("ad_group"))
 
 
 def places_of(account: Account, groups: Array) -> pl.DataFrame:

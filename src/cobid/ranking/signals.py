@@ -65,10 +65,10 @@ class Signals:
     def gather(self, ads: Ads, also: Lists, merit: Array, depth: int = DEPTH) -> Evidence:
         """Each signal's best `depth` or so terms among those with `merit`, and `also` these, with every signal."""
         seeds = self._seeds(ads)
-        written = self.vocabulary.nearest(ads.phrases, ads.rows, depth + int(seeds.sizes().max(initial=0)))
+        written = self.vocabulary.nearest(ads.phrases, ads.rows, depth)
         second = self._second_order(seeds, depth=depth // 3)
         similar = top_members(Matrix(second.starts, second.items, second.peak), self.classes.members, depth // 3)
-        proposed = written.keep(written.places() < depth + seeds.sizes()[written.rows()]).union(similar)
+        proposed = written.union(similar)
         wanted = proposed.keep(merit[proposed.items] > 0).union(also, seeds)
         evidence = self._describe(ads, written, wanted, merit, depth)
         evidence.cut[:] |= (written.sizes() >= depth) | (similar.sizes() >= depth // 3)
@@ -76,7 +76,7 @@ class Signals:
 
     def describe(self, ads: Ads, candidates: Lists, pool: Phrases, term_of: Array) -> Evidence:
         """The evidence for given `candidates`, which are rows of `pool`; `term_of` is -1 for one that is no term."""
-        written = self.vocabulary.nearest(ads.phrases, ads.rows, DEPTH + int(ads.rows.sizes().max(initial=0)))
+        written = self.vocabulary.nearest(ads.phrases, ads.rows, DEPTH)
         terms = Lists(candidates.starts, term_of[candidates.items])
         return self._describe(ads, written, terms, np.empty(0, np.float32), 0, (pool, candidates))
 

@@ -77,8 +77,11 @@ class Vocabulary(Part):
         grams, has_digit = grams_of(list(seen))
         return Phrases(Lists.from_rows(rows), ids, grams, idf, has_digit)
 
-    def nearest(self, phrases: Phrases, ads: Lists, top: int, allowed: Array | None = None) -> Matrix:
-        """For each ad, a row of phrases, the terms nearest to their mean, by shared and nearly shared words."""
+    def nearest(self, phrases: Phrases, ads: Lists, top: int) -> Matrix:
+        """For each ad, a row of phrases, the terms nearest to their mean, by shared and nearly shared words.
+
+        It gets one more than `top` for each of its phrases, since those are likely to be among them.
+        """
         seed_words = phrases.words.take(ads.items)
         seed = seed_words.rows()
         idf = phrases.idf[seed_words.items]
@@ -93,9 +96,10 @@ class Vocabulary(Part):
         query = Lists(spelt.starts[ad.searchsorted(np.arange(len(ads) + 1))], spelt.items)
         share = weight / np.bincount(ad[source], weight)[ad[source]]
         reach = (share * _POSTINGS_PER_AD * max(1, top // 100)).astype(np.int64) + 20
-        merit = self.inverse_norm if allowed is None else allowed
-        found = spread(query, weight, self.holders, len(merit), depth=top, reach=reach, merit=merit)
-        return top_items(Matrix(found.starts, found.items, found.sums[:, 0] * self.inverse_norm[found.items]), top)
+        scale, depth = self.inverse_norm, top + int(ads.sizes().max(initial=0))
+        found = spread(query, weight, self.holders, len(scale), depth=depth, reach=reach, merit=scale)
+        best = top_items(Matrix(found.starts, found.items, found.sums[:, 0] * scale[found.items]), depth)
+        return best.keep(best.places() < top + ads.sizes()[best.rows()])
 
     def _spellings(self, phrases: Phrases, word: Array) -> Matrix:
         known = phrases.stem[word] >= 0
