@@ -20,6 +20,7 @@ from cobid.ranking.ranker import Ranker
 from cobid.ranking.signals import Signals
 from cobid.ranking.training import hide_and_seek
 from cobid.ranking.variants import Variants
+from cobid.ranking.waste import WastedWords
 from cobid.reports.tables import Tables
 from cobid.sparse.classes import Classes
 from cobid.store import Stored
@@ -30,8 +31,8 @@ if TYPE_CHECKING:
 
 P = TypeVar("P", bound=Part)
 NAMES = (
-    "tables", "account", "classes", "screen", "demand", "variants", "vocabulary", "markers", "idbs", "ranker",
-    "first_order", "market",
+    "tables", "account", "classes", "screen", "demand", "variants", "vocabulary", "markers", "wasted", "idbs",
+    "ranker", "first_order", "market",
 )  # fmt: skip
 
 
@@ -93,6 +94,12 @@ class Parts:
     @property
     def markers(self) -> Markers:
         return self._part("markers", Markers, lambda: Markers.fit(self.account, self.vocabulary.phrases.words))
+
+    @property
+    def wasted(self) -> WastedWords:
+        return self._part(
+            "wasted", WastedWords, lambda: WastedWords.fit(self.account, self.demand, self.vocabulary.phrases.words)
+        )
 
     @property
     def ranker(self) -> Ranker:

@@ -174,3 +174,12 @@ def test_the_network_is_its_equation_and_learns():
     right = (features[:, 0] > 0.6) & (features[:, 1] < 0.3)
     trained = network.trained(Examples(np.arange(0, 4001, 40), features, right.astype(np.float32)), 8000, 0.02, 0.0)
     assert np.mean((trained.logits(features) > 0) == right) > 0.98
+
+
+def test_a_word_that_only_wastes_is_not_offered_unless_the_ad_has_it(index_of):
+    searches = [search(f"used solar panels {word}", clicks=8.0, cost=8.0) for word in ("roof", "shed", "van")]
+    searches += [search("solar panels", clicks=100.0, cost=100.0, conversions=10.0), search("solar panels shed")]
+    index = index_of(searches=searches)
+    for table in (index.suggest(min_score=0), index.suggest(["solar panels"], min_score=0)):
+        assert table["keyword"].to_list() == ["solar panels shed"]
+    assert "used solar panels van" in index.suggest(["used solar panels"])["keyword"]

@@ -18,6 +18,7 @@ from cobid.ranking.settings import DEFAULT_MIN_SCORE
 from cobid.ranking.signals import DEPTH, MOST_SEEDS, Ads, Evidence, Signals
 from cobid.ranking.targets import Targets
 from cobid.ranking.variants import Variants
+from cobid.ranking.waste import WastedWords
 from cobid.wording.compare import BEST_GRAM_COSINE
 from cobid.wording.phrases import Phrases
 
@@ -32,6 +33,7 @@ class BestMethod:
     variants: Variants
     demand: Demand
     markers: Markers
+    wasted: WastedWords
     filter: Filter
     merit: Array  # 1 for the terms that are in demand
     rivalry: bool  # whether the ad groups of a campaign share out the suggestions
@@ -80,7 +82,7 @@ class BestMethod:
             typed = self.variants.of(targets.typed, targets.seeds.items, self._strangers)
             passes &= find(np.sort(pack(targets.seeds.rows(), typed)), pack(ad, family)) < 0
         picks = Picks(ad=ad, row=row, family=family, at=np.arange(len(ad)), term=term).take(passes)
-        picks = self._with_demand(targets, picks, searched)
+        picks = self._with_demand(targets, ads, picks, searched)
         left = np.bincount(picks["ad"], minlength=len(targets))
         short = evidence.cut & (left < (min(depth // 3, 3 * settings.top) if depth == self._depth else settings.top))
 
@@ -135,7 +137,7 @@ class BestMethod:
             return self.variants.of_term
         return self.variants.of(pool.texts.to_list(), pool.given, self._strangers)
 
-    def _with_demand(self, targets: Targets, picks: Picks, searched: Lists) -> Picks:
+    def _with_demand(self, targets: Targets, ads: Ads, picks: Picks, searched: Lists) -> Picks:
         """Add what the figures say, and drop what they speak against. A user's own candidates all stay."""
         account, demand, ad, term = self.filter.account, self.demand, picks["ad"], picks["term"]
         standing = demand.standing(account, targets, ad, term)
@@ -150,9 +152,13 @@ class BestMethod:
         foreign = self.markers.foreign(campaign, owner, words) & ~(picks["converted"] & ~standing.roaming)
         # What an automatic campaign found, and the account already bids on, has been harvested.
         harvested = standing.roaming & (find(self.variants.taken, pack(-2 - owner, picks["family"])) >= 0)
-        return picks.take(
-            ~harvested & (self.merit[term] > 0) & ~foreign & ~demand.wasteful(account, targets, ad, standing)
-        )
+        wasteful = demand.wasteful(account, targets, ad, standing)
+        if len(self.wasted.keys):
+            own = ads.phrases.words.take(ads.rows.items)
+            own_words = np.sort(pack(ads.rows.rows()[own.rows()], ads.phrases.stem[own.items]))
+            # A new ad belongs to the data's account, if there is only one.
+            wasteful |= self.wasted.held(owner.clip(0) if account.account_of[-1] == 0 else owner, ad, words, own_words)
+        return picks.take((self.merit[term] > 0) & ~(foreign | harvested | wasteful))
 
     def _explained(self, targets: Targets, picks: Picks) -> Picks:
         account, ad = self.filter.account, picks["ad"]

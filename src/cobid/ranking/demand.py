@@ -12,7 +12,7 @@ from cobid.core.parts import Part
 from cobid.ranking.targets import Targets
 
 IMPRESSIONS, CLICKS, COST, CONVERSIONS = range(4)
-_WASTED_CPAS = 2  # a term that spent this many conversions' cost, and brought none, is left out
+WASTED_CPAS = 2  # a term that spent this many conversions' cost, and brought none, is left out
 _PRIOR_CONVERSIONS = 2.0  # how firmly a term's rate is held to its ad group's
 
 
@@ -109,9 +109,9 @@ class Demand(Part):
 
     def wasteful(self, account: Account, targets: Targets, ad: Array, standing: Standing) -> Array:
         """Spent much and never converted, in this campaign or over all of them."""
-        limit = _WASTED_CPAS * self.cpa[targets.lookup(account.account_of)][ad]
+        limit = WASTED_CPAS * self.cpa[targets.lookup(account.account_of)][ad]
         wasted = (standing.here[:, COST] >= limit) & (standing.here[:, CONVERSIONS] == 0)
-        overall = _WASTED_CPAS * self.cpa[-1]
+        overall = WASTED_CPAS * self.cpa[-1]
         found: Array = wasted | ((standing.anywhere[:, COST] >= overall) & (standing.anywhere[:, CONVERSIONS] == 0))
         return found
 

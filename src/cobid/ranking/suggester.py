@@ -22,6 +22,7 @@ from cobid.ranking.signals import Signals
 from cobid.ranking.table import as_table, explain_empty, place_roaming, run
 from cobid.ranking.targets import Targets
 from cobid.ranking.variants import Variants
+from cobid.ranking.waste import WastedWords
 from cobid.sparse.classes import Classes
 
 
@@ -45,6 +46,8 @@ class Fitted(Protocol):
     @property
     def markers(self) -> Markers: ...
     @property
+    def wasted(self) -> WastedWords: ...
+    @property
     def ranker(self) -> Ranker: ...
     @property
     def signals(self) -> Signals: ...
@@ -59,7 +62,7 @@ def suggest(
     filter = Filter(account, parts.screen, Pool.of(account.terms, candidates), settings)
     if settings.method == "best":
         merit = parts.merit(settings.min_impressions)
-        shared = parts.signals, parts.ranker, parts.variants, parts.demand, parts.markers
+        shared = parts.signals, parts.ranker, parts.variants, parts.demand, parts.markers, parts.wasted
         method = BestMethod(*shared, filter, merit, rivalry=whole).suggest
     elif targets.is_text:
         raise CobidError(f"{settings.method} works from keywords, not from a text. Use --method best.")
