@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from cobid.account.account import Account
-from cobid.core.errors import CobidError
+from cobid.core.errors import CobidError, as_texts
 from cobid.core.progress import note
 from cobid.fitted import Parts
 from cobid.intent.cobidding import IDBS_THRESHOLD, Similarity, SimilarSettings
@@ -59,7 +59,9 @@ class Index:
         ranked. `settings` are the fields of SuggestSettings.
         """
         chosen, account = SuggestSettings(**settings), self.account
-        ad_groups, campaigns = _listed(ad_group), _listed(campaign)
+        ad_groups, campaigns = as_texts("ad_group", ad_group), as_texts("campaign", campaign)
+        if (ad_group is not None and not ad_groups) or (campaign is not None and not campaigns):
+            raise CobidError("The list of ad groups or campaigns is empty. Leave it out to suggest for all.")
         if keywords is None and text is None:
             targets = Targets.of_groups(account, select_groups(account, ad_groups, campaigns))
             return suggest(self._parts, targets, chosen, candidates, whole=not ad_groups)[0]
@@ -69,9 +71,9 @@ class Index:
         if len(groups) != 1:
             raise CobidError(f"A new ad goes to one ad group, but {len(groups)} fit. Give its ad group and campaign.")
         if text is not None:
-            targets = Targets.of_text(text, groups[0])
+            targets = Targets.of_text("\n".join(as_texts("text", text)), groups[0])
         else:
-            targets = Targets.of_keywords(account, [_listed(keywords)], groups[0])
+            targets = Targets.of_keywords(account, [as_texts("keywords", keywords)], groups[0])
         return suggest(self._parts, targets, chosen, candidates)[0]
 
     def suggest_batch(
@@ -104,7 +106,7 @@ class Index:
         from cobid.competitors import CompetitorSettings
 
         chosen = CompetitorSettings(**settings)
-        return self._parts.market.competitors(_listed(keywords), chosen)
+        return self._parts.market.competitors(as_texts("keywords", keywords), chosen)
 
     def topics(self, **settings: Any) -> pl.DataFrame:
         """The log's topics, with their words and queries."""
@@ -143,7 +145,3 @@ def build(sources: Any, *, columns: Mapping[str, str] | None = None, encoding: s
 def load(path: str | PathLike[str]) -> Index:
     """Open a saved index. Its files are memory-mapped, so this is quick at any size."""
     return Index(Parts(open_index(Path(path))))
-
-
-def _listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else [] if names is None else list(names)

@@ -3,8 +3,11 @@ import polars as pl
 import pytest
 
 import cobid
+from cobid.core.arrays import Lists
 from cobid.fitted import Parts
 from cobid.ranking.network import Examples, Network
+from cobid.ranking.picks import Picks
+from cobid.ranking.placement import share_out
 from cobid.ranking.signals import FIRST_ORDER
 from cobid.ranking.training import hide_and_seek
 from cobid.reports import read_tables
@@ -177,9 +180,18 @@ def test_the_network_is_its_equation_and_learns():
 
 
 def test_a_word_that_only_wastes_is_not_offered_unless_the_ad_has_it(index_of):
-    searches = [search(f"used solar panels {word}", clicks=8.0, cost=8.0) for word in ("roof", "shed", "van")]
+    searches = [search(f"used solar panels {word}", clicks=9.0, cost=9.0) for word in ("roof", "shed", "van")]
     searches += [search("solar panels", clicks=100.0, cost=100.0, conversions=10.0), search("solar panels shed")]
     index = index_of(searches=searches)
     for table in (index.suggest(min_score=0), index.suggest(["solar panels"], min_score=0)):
         assert table["keyword"].to_list() == ["solar panels shed"]
     assert "used solar panels van" in index.suggest(["used solar panels"])["keyword"]
+
+
+@pytest.mark.parametrize(("general_score", "winner"), [(0.75, 0), (0.95, 1)])
+def test_between_two_close_fits_a_term_goes_where_its_telling_word_is_at_home(general_score, winner):
+    """Word 1 is a town: in all ten terms of ad group 0, and in none of the ninety of ad group 1."""
+    term_words = Lists.from_rows([[0, 1]] * 10 + [[0]] * 90)
+    held, both = Lists.from_rows([range(10), range(10, 100)]), np.zeros(2, int)
+    picks = Picks(ad=np.arange(2), row=both, family=both, harvest=both > 0, score=np.array([0.7, general_score]))
+    assert share_out(picks, both, held, term_words, term_words.take(both))["ad"].tolist() == [winner]

@@ -101,11 +101,11 @@ def test_candidates_are_the_only_phrases_ranked(index_of, method):
 
 
 def test_brands_are_marked(index_of, method):
-    table = index_of(network(["acme tent", "north peak tents"])).suggest(
-        ad_group="tents", method=method, min_score=0, brand="Acme", competitor=["northpeak"]
+    table = index_of(network(["acme tent", "north power tents"])).suggest(
+        ad_group="tents", method=method, min_score=0, brand="Acme", competitor=["northpower"]
     )
     marked = dict(table.select("keyword", "brand").drop_nulls().rows())
-    assert marked == {"acme tent": "own", "north peak tents": "competitor"}
+    assert marked == {"acme tent": "own", "north power tents": "competitor"}
 
 
 @pytest.mark.parametrize("data", [{}, {"keywords": rows("c", "g", ["tent"])}, {"searches": [{"query": "!!!"}]}])
@@ -125,3 +125,13 @@ def test_an_unknown_ad_group_gets_the_nearest_names(example_index):
 def test_a_keyword_of_unknown_campaign_is_not_suggested(index_of, method):
     """As from a keyword report that was downloaded without its Campaign and Ad group columns."""
     assert suggested(index_of(network([]) + rows(None, None, FINE[:1])), method) == set(FINE[1:])
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"ad_group": 5}, {"ad_group": []}, {"keywords": [None]}, {"candidates": "ideas.txt"}, {"decisions": "folder"},
+     {"top": "5"}, {"top": 2.5}, {"exclude": [1]}, {"min_score": "high"}, {"method": None}, {"text": 5}],
+)  # fmt: skip
+def test_a_wrong_argument_is_named(example_index, wrong):
+    with pytest.raises(cobid.CobidError, match=next(iter(wrong)).replace("_", ".")):
+        example_index.suggest(**wrong)

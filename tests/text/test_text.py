@@ -18,6 +18,7 @@ texts = st.lists(st.one_of(st.text(), st.text("ab A+\"[]ßİς\t\u200b“”'.1/
         ("c++ course", "c++ course"),
         ('40" tv', '40" tv'),
         ("Women’s", "women's"),
+        ("İstanbul", "istanbul"),
         ("Größe", "größe"),
     ],
 )
@@ -42,6 +43,7 @@ def test_columns_follow_the_rules_for_one_string(some):
         ("café table", "cafe tables", True),
         ("flights to paris", "flights from paris", False),
         ("london to paris", "paris to london", False),
+        ("better to buy or lease", "better to lease or buy", True),
         ("vitamin a", "vitamin", False),
         ("2 x 4 board", "4 x 2 board", False),
         ("shoes without laces", "shoes with laces", False),

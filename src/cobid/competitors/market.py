@@ -18,10 +18,10 @@ from cobid.competitors.log import Log, Uses
 from cobid.competitors.names import Names
 from cobid.competitors.ranker import Ranker
 from cobid.competitors.seeds import Seed, find_seed
-from cobid.competitors.settings import CompetitorSettings, require_count
+from cobid.competitors.settings import MOST_ROWS, CompetitorSettings
 from cobid.competitors.tck import Topics
 from cobid.competitors.themes import topic_table
-from cobid.core.errors import CobidError, require_choice
+from cobid.core.errors import CobidError, require_choice, require_count
 from cobid.core.parts import Part
 from cobid.core.progress import note, task
 from cobid.text import normalise, words
@@ -95,7 +95,7 @@ class Market(Part):
         """The `top` most searched topics, or all of them, with their words and typical queries."""
         require_choice("method", method, ("itck", "tck"))
         if top is not None:
-            require_count("top", top)
+            require_count("top", top, MOST_ROWS)
         table = topic_table(self.log, self.names, self.associations, getattr(self, method))
         if table.is_empty():
             few = "No topics: too few words recur in the queries. Add a larger query log or a longer date range."

@@ -1,10 +1,11 @@
 """What to ask of a market."""
 
 from dataclasses import dataclass
-from numbers import Integral
 
-from cobid.core.errors import CobidError, require_choice, require_range
+from cobid.core.errors import require_choice, require_count
 from cobid.platforms import rules_of
+
+MOST_ROWS = 1_000
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,6 @@ class CompetitorSettings:
 
     def __post_init__(self) -> None:
         require_choice("method", self.method, ("best", "itck", "tck"))
-        require_count("top", self.top)
-        require_count("top_phrases", self.top_phrases)
+        require_count("top", self.top, MOST_ROWS)
+        require_count("top_phrases", self.top_phrases, MOST_ROWS)
         rules_of(self.platform)
-
-
-def require_count(name: str, value: int) -> None:
-    if not isinstance(value, Integral):
-        raise CobidError(f"{name} must be a whole number, not {value!r}.")
-    require_range(name, value, 1, 1_000)

@@ -1,6 +1,7 @@
 """The one exception that users are meant to see."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from numbers import Integral, Real
 
 
 class CobidError(ValueError):
@@ -8,10 +9,27 @@ class CobidError(ValueError):
 
 
 def require_choice(name: str, value: str, choices: Collection[str]) -> None:
-    if value not in choices:
+    if not isinstance(value, str) or value not in choices:
         raise CobidError(f"Unknown {name} {value!r}. Use one of: {', '.join(choices)}.")
 
 
 def require_range(name: str, value: float, low: float, high: float) -> None:
-    if not low <= value <= high:
-        raise CobidError(f"{name} must be between {low:,} and {high:,}, not {value}.")
+    if not isinstance(value, Real) or not low <= value <= high:
+        raise CobidError(f"{name} must be between {low:,} and {high:,}, not {value!r}.")
+
+
+def require_count(name: str, value: int, high: int) -> None:
+    if not isinstance(value, Integral):
+        raise CobidError(f"{name} must be a whole number, not {value!r}.")
+    require_range(name, value, 1, high)
+
+
+def as_texts(name: str, value: str | Iterable[str] | None) -> list[str]:
+    """An argument that is one text, several or none."""
+    texts = (
+        [] if value is None else list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    )
+    for text in texts:
+        if not isinstance(text, str):
+            raise CobidError(f"{name} must be text or a list of texts, and {text!r} is not text.")
+    return texts

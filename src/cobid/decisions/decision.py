@@ -23,7 +23,8 @@ def identify(kind: Kind, row: Row) -> str:
         place = [campaign, None if campaign else ad_group]
     else:
         place = [campaign, ad_group, row.get("match_type"), row.get("platform")]
-    return blake2b(json.dumps([kind, row.get("advertiser"), *place, fold(row[kind])]).encode(), digest_size=10).hexdigest()
+    identity = json.dumps([kind, row.get("advertiser"), *place, fold(row[kind])])
+    return blake2b(identity.encode(), digest_size=10).hexdigest()
 
 
 @dataclass(frozen=True)

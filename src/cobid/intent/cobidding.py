@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cobid.core.arrays import Array, Lists, Matrix, find, pack
-from cobid.core.errors import require_range
+from cobid.core.errors import require_count, require_range
 from cobid.core.parts import Part
 from cobid.sparse.classes import Classes
 from cobid.sparse.join import SLACK, neighbours
@@ -26,7 +26,7 @@ class SimilarSettings:
     """A PMI at or under this counts as 0."""
 
     def __post_init__(self) -> None:
-        require_range("top", self.top, 1, 1_000_000)
+        require_count("top", self.top, 1_000_000)
         require_range("threshold", self.threshold, 0.001, 1)
         require_range("pmi_floor", self.pmi_floor, 0, 100)
 

@@ -12,6 +12,7 @@ from cobid.ranking.demand import CONVERSIONS, Demand
 from cobid.ranking.filter import Filter
 from cobid.ranking.markers import Markers
 from cobid.ranking.picks import Picks, deepening
+from cobid.ranking.placement import share_out
 from cobid.ranking.ranker import Ranker
 from cobid.ranking.scores import scores
 from cobid.ranking.settings import DEFAULT_MIN_SCORE
@@ -19,7 +20,7 @@ from cobid.ranking.signals import DEPTH, MOST_SEEDS, Ads, Evidence, Signals
 from cobid.ranking.targets import Targets
 from cobid.ranking.variants import Variants
 from cobid.ranking.waste import WastedWords
-from cobid.wording.compare import BEST_GRAM_COSINE
+from cobid.wording.compare import BEST_GRAM_COSINE, CONTAINED
 from cobid.wording.phrases import Phrases
 
 _SEARCHED_HERE = 1.0  # log-odds for having been matched to this very ad group
@@ -55,9 +56,9 @@ class BestMethod:
 
         picks = Picks.joined(list(thread_map(batch, spans(len(targets), step if self.rivalry else 4 * step))))
         if self.rivalry:
-            picks = picks.take(np.lexsort((picks["ad"], picks["row"], -picks["score"], ~picks["harvest"])))
-            picks = picks.first_of_each(pack(targets.lookup(account.campaign_of)[picks["ad"]], picks["family"]))
-            picks = picks.take(np.argsort(picks["ad"], kind="stable"))
+            held = targets.seeds.union(self.demand.searched_in(targets.group))
+            term_words, words = self.signals.vocabulary.phrases.words, self._phrases.words.take(picks["row"])
+            picks = share_out(picks, targets.lookup(account.campaign_of), held, term_words, words)
         picks = picks.take((picks.ranks() < top) | picks["harvest"])
         return self._explained(targets, picks)
 
@@ -101,7 +102,7 @@ class BestMethod:
         seeds = np.column_stack([evidence.nearest[at], evidence.cobid[at], evidence.second[at]])
         # Kept as places within the ad, which stay true when ads are regrouped.
         picks["seed"] = np.where(seeds < 0, -1, np.append(seed_place, 0)[seeds])
-        picks["likeness"] = evidence.features[at, BEST_GRAM_COSINE]
+        picks["likeness"] = evidence.features[at][:, [BEST_GRAM_COSINE, CONTAINED]].max(axis=1)
         return picks, short
 
     def _ads(self, targets: Targets) -> tuple[Ads, Array]:

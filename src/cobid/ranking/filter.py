@@ -170,13 +170,24 @@ def places_of(account: Account, groups: Array) -> pl.DataFrame:
 
 def holds_any(texts: pl.Series, phrases: Sequence[str]) -> Array:
     """Whether each text has one of `phrases` as whole words, in any inflection, or with its spaces left out."""
-    wanted = {"".join(map(stem, words(normalise(phrase)))) for phrase in phrases} - {""}
-    wanted |= {stem("".join(words(normalise(phrase)))) for phrase in phrases} - {""}
+
+    def spellings(found: Sequence[str]) -> set[str]:
+        return {"".join(map(stem, found)), stem("".join(found))}
+
+    wanted = {spelling for phrase in phrases for spelling in spellings(words(normalise(phrase)))} - {""}
+    longest = max(map(len, wanted), default=0)
     if not wanted:
         return np.zeros(len(texts), np.bool_)
 
     def holds(text: str) -> bool:
-        stems = [stem(word) for word in words(text)]
-        return any("".join(stems[i:j]) in wanted for j in range(len(stems) + 1) for i in range(j))
+        found = words(text)
+        for first in range(len(found)):
+            for last in range(first + 1, len(found) + 1):
+                run = spellings(found[first:last])
+                if not wanted.isdisjoint(run):
+                    return True
+                if min(map(len, run)) > longest:
+                    break
+        return False
 
     return np.array([holds(text) for text in texts.to_list()], np.bool_)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from os import PathLike
 
 import numpy as np
 import polars as pl
 
 from cobid.account.terms import Terms
 from cobid.core.arrays import Array
-from cobid.core.errors import CobidError
+from cobid.core.errors import CobidError, as_texts
 from cobid.text import normalise_all
 
 MOST_CANDIDATES = 1_000_000
@@ -23,10 +24,12 @@ class Pool:
     def of(cls, terms: Terms, candidates: Iterable[str] | None) -> "Pool":
         if candidates is None:
             return cls(terms.texts)
-        texts = pl.Series([candidates] if isinstance(candidates, str) else list(candidates), dtype=pl.String)
+        if isinstance(candidates, str | PathLike):
+            raise CobidError("candidates must be a list of phrases, not one text or a path.")
+        texts = pl.Series(as_texts("candidates", candidates), dtype=pl.String)
         if len(texts) > MOST_CANDIDATES:
             raise CobidError(f"There are {len(texts):,} candidates, and the limit is {MOST_CANDIDATES:,}.")
-        texts = normalise_all(texts.drop_nulls())
+        texts = normalise_all(texts)
         texts = Terms.number(texts.filter(texts != ""))[0].texts
         return cls(texts, terms.find(texts.to_list()))
 

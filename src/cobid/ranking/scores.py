@@ -28,7 +28,8 @@ def scores(ranker: Ranker, targets: Targets, evidence: Evidence, at: Array, lift
         # contains a whole keyword narrows the ad's intent, and that a lone word out of a keyword loses it.
         whole = features[:, CONTAINED] > 0.99
         lone_word = (features[:, LENGTH] < 0.25) & (features[:, MATCH] > 0.99) & ~whole
-        logits += _WHOLE_KEYWORD * (whole.astype(np.float32) - lone_word) * ~evidence.warm[at]
+        narrows = whole * np.minimum(2 * features[:, BEST_GRAM_COSINE], 1)
+        logits += _WHOLE_KEYWORD * (narrows - lone_word) * ~evidence.warm[at]
     score = 1 / (1 + np.exp(-((logits + lift + _SHIFT) / _SPREAD).clip(-30, 30)))
 
     # The ranker has seen only ads of this data, so it cannot be trusted to know one from another trade.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from cobid.core.errors import CobidError, require_choice, require_range
+from cobid.core.errors import CobidError, as_texts, require_choice, require_count, require_range
 
 METHODS = ("best", "idbs", "first-order", "combined")
 DEFAULT_MIN_SCORE = 0.4
@@ -34,12 +34,12 @@ class SuggestSettings:
 
     def __post_init__(self) -> None:
         require_choice("method", self.method, METHODS)
-        require_range("top", self.top, 1, 100_000)
+        require_count("top", self.top, 100_000)
         require_range("min_score", self.min_score or 0, 0, 1 if self.method == "best" else 1_000_000)
         require_range("min_impressions", self.min_impressions, 0, 10**12)
-        require_range("min_advertisers", self.min_advertisers, 1, 10**9)
+        require_count("min_advertisers", self.min_advertisers, 10**9)
         for name in ("brand", "competitor", "exclude"):
-            value = getattr(self, name)
-            object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value or ()))
-        if self.decisions is not None and not {"campaign", "ad_group", "keyword"} <= set(self.decisions.columns):
-            raise CobidError("decisions needs the columns campaign, ad_group and keyword.")
+            object.__setattr__(self, name, tuple(as_texts(name, getattr(self, name))))
+        columns = self.decisions.columns if isinstance(self.decisions, pl.DataFrame) else []
+        if self.decisions is not None and not {"campaign", "ad_group", "keyword"} <= set(columns):
+            raise CobidError("decisions must be a Polars DataFrame with campaign, ad_group and keyword.")

@@ -9,7 +9,7 @@ import polars as pl
 
 from cobid.account.account import Account
 from cobid.core.arrays import Array, Lists, offsets
-from cobid.core.errors import CobidError
+from cobid.core.errors import CobidError, as_texts
 from cobid.text import normalise
 
 MOST_KEYWORDS = 200_000
@@ -96,9 +96,9 @@ def _unknown(what: str, name: str, names: pl.Series) -> str:
 
 
 def _checked(keywords: Sequence[str]) -> Sequence[str]:
-    keywords = [keywords] if isinstance(keywords, str) else keywords
+    keywords = as_texts("keywords", keywords)
     if len(keywords) > MOST_KEYWORDS:
         raise CobidError(f"An ad has {len(keywords):,} keywords, and the limit is {MOST_KEYWORDS:,}. Split it.")
-    if not all(isinstance(keyword, str) and len(keyword) <= MOST_CHARACTERS for keyword in keywords):
-        raise CobidError(f"Each keyword must be a text of at most {MOST_CHARACTERS:,} characters.")
+    if any(len(keyword) > MOST_CHARACTERS for keyword in keywords):
+        raise CobidError(f"A keyword may have at most {MOST_CHARACTERS:,} characters.")
     return keywords

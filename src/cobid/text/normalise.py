@@ -16,6 +16,7 @@ _UNTIDY = r'[^ -~]|[A-Z]|^[ "\[+]|  | \+| $'
 def normalise(text: str) -> str:
     """NFKC, lower case, single spaces, plain apostrophes, no match-type syntax: `[x]`, `"x"` and `+x` are `x`."""
     text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).lower())
+    text = text.replace("i\u0307", "i")  # İ in lower case
     text = _MODIFIER.sub("", " ".join(text.replace("’", "'").split()))
     if (wrapped := _WRAPPED.fullmatch(text)) and '" "' not in text:
         return normalise(wrapped[wrapped.lastindex or 0].strip('"'))

@@ -36,12 +36,15 @@ def variant_key(text: str) -> str:
 
 
 def key_of_words(found: Sequence[str]) -> str:
-    last = len(found) - 1
-    # At the end of a phrase a filler word is a name: "vitamin a", "model s".
-    stems = [stem(word) for i, word in enumerate(found) if word not in FILLER or i == last]
-    if "from" in found or ("to" in found[1:-1] and "how" not in found):
-        return " ".join(stems)
-    return " ".join(sorted(stems, key=lambda root: "" if root[0].isdigit() else root))
+    directed = "from" in found or ("to" in found[1:-1] and "how" not in found)
+    sides: list[list[str]] = [[]]
+    for i, word in enumerate(found, 1):
+        if directed and word in ("to", "from"):
+            sides.append([word])
+        # At the end of a phrase a filler word is a name: "vitamin a", "model s".
+        elif word not in FILLER or i == len(found):
+            sides[-1].append(stem(word))
+    return " | ".join(" ".join(sorted(side, key=lambda root: "" if root[0].isdigit() else root)) for side in sides)
 
 
 def variant_keys(texts: pl.Series) -> pl.Series:

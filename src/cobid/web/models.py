@@ -88,6 +88,8 @@ class CompetitorsRequest(Question):
     """Give the queries to bid on, a row for each."""
     top_phrases: Annotated[int, Field(ge=1, le=limits.RIVALS)] | None = None
     """Queries for each rival."""
+    platform: Literal["google", "microsoft", "amazon", "apple"] | None = None
+    """Keep only the queries that this platform accepts as keywords."""
 
 
 class NegativesRequest(Question):
