@@ -255,3 +255,49 @@ def test_the_week_from_the_command_line(tmp_path):
     assert ("Coffee", "repair", "phrase") in read_tables([tmp_path / "up.csv"]).negatives[
         "campaign", "negative", "match_type"
     ].rows()
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"match_type": "negative phrase"},
+        {"match_type": "negativePhrase"},
+        {"match_type": None, "Criterion Type": "Negative Phrase"},
+        {"match_type": "phrase", "Entity": "Negative Keyword"},
+        {"match_type": "phrase", "negative": "TRUE"},
+        {"match_type": None, "keyword": '-"free"'},
+    ],
+)
+def test_a_negative_among_keywords_stays_a_negative(export, cells):
+    upload = export([keyword("tent"), keyword("free") | cells], match_type="broad")
+    assert lines(upload)[1:] == ["Café,Tents,tent,Broad,,Paused", "Café,Tents,free,Negative Phrase,,"]
+
+
+@pytest.mark.parametrize("kind", ["neg phrase", "excluded", "negative", "Ausschließend"])
+def test_an_unknown_match_type_is_never_guessed(export, kind):
+    upload = export([keyword("tent"), keyword("free", match_type=kind)], match_type="broad")
+    assert (upload.rows["text"].to_list(), upload.left_out["text"].to_list()) == (["tent"], ["free"])
+
+
+def test_an_editor_export_keeps_its_negatives(export):
+    path = Path(__file__).parents[1] / "fixtures/exports/google_ads_editor/original_columns.csv"
+    before, after = read_tables(path), read_tables(export(path).files)
+    columns = "campaign", "ad_group", "negative", "match_type"
+    assert after.negatives.height and set(after.negatives[columns].rows()) <= set(before.negatives[columns].rows())
+    assert set(after.keywords["keyword", "match_type"].rows()) == set(before.keywords["keyword", "match_type"].rows())
+
+
+def test_a_list_named_negatives_gives_no_keywords(export, tmp_path):
+    (path := tmp_path / "negatives.txt").write_text("cheap\nused\n")
+    assert export(path, campaign="C", ad_group="G").rows.is_empty()
+
+
+@pytest.mark.parametrize(("accept", "expected"), [(None, [("tent", 1.5), ("pole", 3)]), ("yes", [("tarp", 2)])])
+def test_hidden_rows_need_accepting_and_max_cpc_is_the_bid(export, tmp_path, accept, expected):
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet("Mine & more")
+    for row in ([], ["keyword", "Max. CPC", "accept"], ["tent", 1.5], [], ["tarp", 2, accept], ["pole", 3]):
+        sheet.append(row)
+    sheet.row_dimensions[5].hidden = True
+    book.save(path := tmp_path / "edited.xlsx")
+    assert export(path, campaign="C", ad_group="G").rows["text", "bid"].rows() == expected

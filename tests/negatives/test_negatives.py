@@ -302,3 +302,27 @@ def test_asins_are_listed_apart():
 def test_an_empty_result_says_why(report, searches):
     rows, notes = run(searches, keywords=[], negatives=[], report=report)
     assert rows.is_empty() and "because" in rows and notes
+
+
+@pytest.mark.parametrize("value", [None, 0])
+def test_unknown_conversions_are_no_evidence_of_waste(value):
+    good = GOOD | {"value": value}
+    rows, notes = run(
+        [good, search("red tent", 5), search("red tent", 200, None, value=value), search("x y", 90, None)]
+    )
+    assert rows["negative", "clicks", "cost", "saving"].rows() == [("red tent", 5, 5, 5)]
+    assert "Not judged: 2 rows" in notes
+
+
+def test_close_variants_of_an_exact_keyword():
+    exact = {"keyword": "2 person tent", "match_type": "exact"}
+    assert verdicts([GOOD, search("two person tent", 300, **exact), search("2 man tent", 2, **exact)]) == {}
+    assert verdicts([GOOD, search("2 man tent", 300, **exact)]) == {"2 man tent": "block"}
+
+
+@pytest.mark.parametrize(
+    "options", [{"target_cpa": "40"}, {"target_roas": "4"}, {"watch": 1.5}, {"brand": [None]}, {"brand": 3}]
+)
+def test_settings_of_the_wrong_type(options):
+    with pytest.raises(CobidError, match="must be a"):
+        NegativeSettings(**options)

@@ -13,7 +13,11 @@ from cobid.core.errors import CobidError
 from cobid.core.progress import note
 from cobid.export.settings import ExportSettings
 from cobid.platforms import is_asin
-from cobid.reports import parse_numbers, read_table
+from cobid.reports import layouts, parse_numbers
+from cobid.reports.generic import Part, read_parts
+from cobid.reports.keywords import named_negatives
+from cobid.reports.recognise import headers_for
+from cobid.reports.values import says
 from cobid.text import normalise_all
 from cobid.text.cells import unguard
 
@@ -22,6 +26,7 @@ _OTHERS = (
     *("campaign", "ad_group", "campaign_id", "ad_group_id", "campaigns", "campaign_ids"),
     *("match_type", "verdict", "accept", "checks", "bid", "platform", "advertiser"),
 )
+_BIDS = ("bid", "max_cpc", "keyword_max_cpc", "max_cpc_bid", "cpc_bid", "keyword_bid", "max_cpt_bid", "cpt_bid")
 _VERDICTS = ("block", "review", "watch")
 _YES = r"^(?:y|yes|x|1|1\.0|true|ok|okay|accept|accepted|[✓✔✅☑].?|ja|j|wahr|oui|vrai|s[ií]|sim|verdadero)$"
 _NO = r"^(?:n|no|0|0\.0|false|reject|rejected|skip|[✗✘❌]|nein|falsch|non|faux|não|falso)$"
@@ -41,7 +46,7 @@ def read_rows(tables: list[Any], settings: ExportSettings, encoding: str | None)
     written, kind = pl.col("written"), pl.col("match_type")
     rows = rows.with_columns(
         text=normalise_all(rows["written"]),
-        match_type=kind.str.replace_all(r"^(?:campaign )?negative ?| match$", ""),
+        match_type=kind.str.replace_all(r"^(?:campaign ?|ad group )?negative[ _-]?| negative$| match$", ""),
         syntax=pl.when(written.str.contains(r"^\[.*\]$"))
         .then(pl.lit("exact"))
         .when(written.str.contains('^["“].*["”]$'))
@@ -49,38 +54,73 @@ def read_rows(tables: list[Any], settings: ExportSettings, encoding: str | None)
     )
     rows = fail(rows, written.is_null(), "the row has no keyword")
     rows = fail(rows, written.str.contains(_MANGLED), "a spreadsheet changed it; retype it, or work in an .xlsx file")
-    rows = fail(rows, pl.col("syntax") != pl.col("match_type"), "its brackets or quotes contradict its match_type")
-    forced = pl.when(~pl.col("negative")).then(pl.lit(settings.match_type, pl.String))
+    vague = kind.is_in(["", "keyword"]) & pl.col("negative")
+    rows = rows.with_columns(match_type=pl.when(vague).then("syntax").otherwise(kind), vague=vague)
+    rows = fail(rows, pl.col("vague") & kind.is_null(), "it says only negative; add exact, phrase or broad")
+    rows = fail(rows, pl.col("syntax") != kind, "its brackets or quotes contradict its match_type")
+    # A match type that is not understood may mean "negative", so --match-type does not replace it.
+    known = kind.is_in(list(layouts.MATCH_TYPES)).fill_null(True)
+    forced = pl.when(~pl.col("negative"), known).then(pl.lit(settings.match_type, pl.String))
     return rows.with_columns(
         match_type=pl.coalesce(forced, "match_type", "syntax", pl.lit("exact")),
         product=pl.col("product") | (is_asin(rows["text"]).fill_null(False) & (settings.to == "amazon")),
         bid=pl.when(~pl.col("negative")).then(pl.col("bid").fill_null(pl.lit(settings.bid, pl.Float64))),
-    ).drop("syntax")
+    ).drop("syntax", "vague")
 
 
 def _read(table: Any, encoding: str | None) -> pl.DataFrame:
-    cells = read_table(table, [_TEXTS], encoding=encoding)
     exact = isinstance(table, str | os.PathLike) and os.fspath(table).lower().endswith((".json", ".jsonl", ".parquet"))
-    absent = pl.repeat(None, cells.height, dtype=pl.String, eager=True)
-    columns = {name: cells.get_column(name, default=absent) for name in (*_TEXTS, *_OTHERS)}
-    cells = pl.DataFrame({name: column if exact else unguard(column) for name, column in columns.items()})
+    return pl.concat(_sheet_rows(part, guarded=not exact) for part in read_parts(table, [_TEXTS], encoding))
+
+
+def _sheet_rows(part: Part, *, guarded: bool) -> pl.DataFrame:
+    cells = part.cells.with_columns(unguard(column) for column in part.cells) if guarded else part.cells
+    names = cells.columns
+    kinds, entities = headers_for(names, "keyword_match_type", "match_type"), headers_for(names, "entity")
+    marked = says(cells, layouts.NEGATIVE, *kinds, *entities)
+    flags = []
+    for name in headers_for(names, "negative"):  # beside a keyword, such a column may only say whether it is one
+        flag = pl.col(name).str.to_lowercase()
+        if "keyword" in cells and cells.select(flag.str.contains(f"{_YES}|{_NO}").all()).item():
+            marked |= flag.str.contains(_YES).fill_null(False)
+            flags.append(name)
+    # `Type` holds the match type in some tables, and anything at all in others.
+    typed = (pl.when(says(cells, "exact|phrase|broad", name)).then(name) for name in entities)
+    absent = pl.repeat(None, pl.len(), dtype=pl.String)
+    cells = cells.with_columns(absent.alias(name) for name in (*_TEXTS, *_OTHERS) if name not in cells)
+    cells = cells.with_columns(
+        *(absent.alias(name) for name in flags),
+        match_type=pl.coalesce(*(name for name in kinds if name not in entities), *typed, absent),
+        bid=pl.coalesce(name for name in _BIDS if name in cells),
+        ad_group=pl.when(~says(cells, r"^campaign ?negative", *kinds, *entities)).then("ad_group"),
+        marked=marked | says(cells, layouts.MINUS, "keyword", "phrase"),
+        hidden=part.hidden,
+    )
     labels = "match_type", "verdict", "accept", "checks", "platform"
     cells = cells.with_columns(
         normalise_all(cells[name]).str.strip_chars_end(".!").replace("", None) for name in labels
     )
-    return (
-        cells.filter(pl.any_horizontal(pl.col(*_TEXTS, "verdict", "ad_group").is_not_null()))
-        .with_columns(
-            written=pl.coalesce(_TEXTS),
-            product=pl.col("asin").is_not_null(),
-            negative=pl.col("negative").is_not_null() | pl.col("verdict").is_in(_VERDICTS).fill_null(False),
-        )
-        .drop(_TEXTS[1:])
+    # A platform's own file also has rows for ads and ad groups, which are not keywords that went missing.
+    signs = _TEXTS if "criterion_type" in names else (*_TEXTS, "verdict", "ad_group")
+    cells = cells.filter(pl.any_horizontal(pl.col(signs).is_not_null()))
+    rows = cells.select(
+        *_OTHERS,
+        "hidden",
+        written=pl.coalesce(_TEXTS).str.replace(layouts.MINUS, "$1"),
+        product=pl.col("asin").is_not_null(),
+        negative=pl.col("negative").is_not_null()
+        | pl.col("verdict").is_in(_VERDICTS).fill_null(False)
+        | pl.col("marked"),
+        own=pl.col("marked") & pl.col("negative").is_null() & pl.col("verdict").is_null(),
     )
+    if "verdict" not in names and not rows["negative"].any() and named_negatives(part.sheet):
+        return rows.with_columns(negative=True)
+    return rows
 
 
 def _choose(rows: pl.DataFrame, settings: ExportSettings) -> pl.DataFrame:
-    """Negatives go out if proven or accepted. Keywords all go out, unless the user has accepted only some."""
+    """Proposed negatives go out if proven or accepted. Keywords, and the user's `own` negatives, all go out unless
+    the user has accepted only some. A row that is hidden in its workbook must be accepted."""
     accept, negative = pl.col("accept"), pl.col("negative")
     yes, no = accept.str.contains(_YES).fill_null(False), accept.str.contains(_NO).fill_null(False)
     picky = (yes & ~negative).any()
@@ -93,7 +133,10 @@ def _choose(rows: pl.DataFrame, settings: ExportSettings) -> pl.DataFrame:
     rows = rows.with_columns(
         bid=parse_numbers(rows["bid"]),
         accepted=yes,
-        chosen=~no & (accept.is_not_null() | pl.when(negative).then(proven | odd).otherwise(~picky)),
+        chosen=~no
+        & (
+            accept.is_not_null() | pl.when(negative).then(proven | odd | (pl.col("own") & ~yes.any())).otherwise(~picky)
+        ),
         problem=pl.when(accept.is_not_null() & ~yes).then(pl.format("accept says {}; write yes or no", accept)),
     )
     rows = fail(rows, odd, pl.format("its verdict is {}; to export it, put yes under accept", "verdict"))
@@ -106,4 +149,7 @@ def _choose(rows: pl.DataFrame, settings: ExportSettings) -> pl.DataFrame:
     for noun, number in (("negatives", waiting["negative"].sum()), ("keywords", (~waiting["negative"]).sum())):
         if number:
             note(f"Not accepted, and so not exported: {number:,} of the {noun}. Put yes under accept to export a row.")
-    return rows
+    unseen = pl.col("hidden") & ~yes
+    if number := rows.filter("chosen", unseen).height:
+        note(f"Hidden in the workbook, and so not exported: {number:,} of the rows. Clear the filter to export them.")
+    return rows.with_columns(chosen=pl.col("chosen") & ~unseen)

@@ -85,5 +85,5 @@ def _why_empty(report: str, everyone: list[Account]) -> str:
     return {
         "waste": "No negative to propose: each click was on a keyword, a brand, or a search term that converted.",
         "overlap": "No search term is in two ad groups of one campaign. The report needs both of those columns.",
-        "asins": "No search term with a click is an ASIN. They come in Amazon's search term report.",
+        "asins": "No ASIN with a click is left to target or block. They come in Amazon's search term report.",
     }[report]

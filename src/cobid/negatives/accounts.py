@@ -113,10 +113,10 @@ def accounts(tables: Tables) -> Iterator[Account]:
     currency = pl.col("currency")
     searches = tables.searches.filter(paid).with_columns(
         pl.col("clicks", "cost").clip(0),
-        # Sales with no count of orders are at least one conversion.
+        # Sales with no count of orders are at least one conversion. No sales are none, if sales are tracked.
         conversions=pl.when(valued & (conversions.fill_null(0) == 0))
         .then(1.0)
-        .otherwise(conversions.fill_null(pl.when(~valued).then(0.0))),
+        .otherwise(conversions.fill_null(pl.when(~valued, valued.any().over(_OWNER)).then(0.0))),
         currency=currency.fill_null(pl.when(currency.min() == currency.max()).then(currency.min()).over(_OWNER)),
     )
     parts = searches.partition_by([*_OWNER, "currency"], as_dict=True)

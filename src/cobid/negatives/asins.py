@@ -31,7 +31,8 @@ def asins(account: Account, settings: NegativeSettings) -> pl.DataFrame:
 def _converting(rows: pl.DataFrame, account: Account) -> pl.DataFrame:
     """With no destination: a product target needs a product-targeting ad group, which the report cannot point out."""
     where = pl.col("campaign").filter(pl.col("conversions") > 0).drop_nulls().unique().sort()
-    found = rows.group_by("query").agg(*sums(), where=join_names(where)).filter(pl.col("conversions") > 0)
+    unsettled = (pl.col("open") & (pl.col("conversions") > 0)).any()  # neither targeted nor blocked yet
+    found = rows.group_by("query").agg(*sums(), where=join_names(where), unsettled=unsettled).filter("unsettled")
     found = found.sort(-pl.col("conversions"), "cost", "query")
     reasons = [
         count(conversions, "order")

@@ -55,9 +55,12 @@ class Yardstick:
     def measure(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Search terms with two sums-to-be: `exposure`, and `spent`, which is their cost in target CPAs.
 
-        Both are 0 where conversions were not counted, as such clicks say nothing.
+        Both are 0 where conversions were not counted, as such clicks say nothing. If other rows count theirs, these
+        lose their clicks and cost too, so that no figure or reason takes them for waste.
         """
         counted = pl.col("conversions").is_not_null()
+        if self.counted:
+            rows = rows.with_columns(pl.when(counted).then(pl.col("clicks", "cost")).name.keep())
         spent = pl.col("cost") / self.cpa if self.cpa else exposure(self.account) * self.rate
         return rows.with_columns(
             exposure=(exposure(self.account) * counted).fill_null(0.0), spent=(spent * counted).fill_null(0.0)
@@ -74,6 +77,14 @@ class Yardstick:
 
     def explain(self, settings: NegativeSettings) -> None:
         account = self.account
+        unknown = account.searches.filter(
+            pl.col("conversions").is_null(), pl.any_horizontal(pl.col("clicks", "cost") > 0)
+        )
+        if self.counted and unknown.height:
+            account.note(
+                f"Not judged: {count(unknown.height, 'row')} with spend but unknown conversions, which may have"
+                " converted. `cobid inspect` shows the columns read; name another with --column conversions=NAME."
+            )
         if not self.counted:
             account.note("The data has no conversions column, so nothing is blocked. Download the report with one.")
         elif not self.rate:

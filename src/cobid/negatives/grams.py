@@ -13,6 +13,8 @@ from cobid.text import FILLER, stem
 LONGEST = 3
 WHOLE = 0
 """The `size` of a whole search term among the n-grams."""
+_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
+_DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS.split())}
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -37,12 +39,13 @@ class Phrases:
     @cached_property
     def stems(self) -> Array:
         """A hash of each word's stem; 0 for filler."""
-        stems = pl.Series([stem(word.replace("'", "")) for word in self.vocabulary.to_list()], dtype=pl.String)
+        words = self.vocabulary.replace(_DIGITS).to_list()
+        stems = pl.Series([stem(word.replace("'", "")) for word in words], dtype=pl.String)
         return np.where(self.vocabulary.is_in(FILLER).to_numpy(), np.uint64(0), stems.hash().to_numpy())
 
     def variant_hashes(self) -> Array:
-        """The same for texts that differ only in endings, accents, filler or order. Looser than `variant_key`, as a
-        wrong match here only spares a search term, and quick enough for millions."""
+        """The same for texts that differ only in endings, accents, filler, order or `two` for `2`. Looser than
+        `variant_key`, as a wrong match here only spares a search term, and quick enough for millions."""
         return _sums(self.stems[self.words.items], self.words)
 
     def grams(self, rows: Array, longest: int = LONGEST) -> pl.DataFrame:

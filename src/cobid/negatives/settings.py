@@ -1,7 +1,8 @@
 """What the user can choose about negatives."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from numbers import Integral, Real
 
 from cobid.core.errors import CobidError, require_choice, require_range
 from cobid.text import normalise
@@ -25,6 +26,12 @@ class NegativeSettings:
 
     def __post_init__(self) -> None:
         require_choice("report", self.report, REPORTS)
+        for name in ("target_cpa", "target_roas", "watch"):
+            value = getattr(self, name)
+            if not isinstance(value, Integral if name == "watch" else Real | None):
+                raise CobidError(f"{name} must be a {'whole ' * (name == 'watch')}number, not {value!r}.")
+        if not isinstance(self.brand, Collection) or not all(isinstance(text, str) for text in self.brand):
+            raise CobidError(f"brand must be a text or a list of texts, not {self.brand!r}.")
         require_range("--watch", self.watch, 0, 1_000)
         if self.target_cpa is not None and self.target_roas is not None:
             raise CobidError("Give --target-cpa or --target-roas, not both.")

@@ -34,7 +34,7 @@ def waste(account: Account, settings: NegativeSettings) -> pl.DataFrame:
     yardstick = Yardstick.of(account, settings)
     weight = pl.col("cost" if account.searches["cost"].sum() else "clicks").fill_null(0.0)
     terms = yardstick.measure(account.terms.filter(~pl.col("asin"), "open")).select(
-        *PLACE, "query", "keyword", "clicks", "cost", "conversions", "exposure", "spent", weight=weight
+        *PLACE, "query", "keyword", "match_type", "clicks", "cost", "conversions", "exposure", "spent", weight=weight
     )
     if not terms["weight"].sum():
         if account.searches.height:
@@ -79,7 +79,11 @@ def _choose(found: pl.DataFrame, bar: float, rows: pl.DataFrame, phrases: Phrase
     unclaimed: Array = rows["weight"].fill_null(0.0).to_numpy().copy()
     ties = "size", "negative", "campaign"
     strong = found.filter(pl.col("spent") >= REVIEW_AT).sort(-pl.col("weight"), *ties)
-    weak = found.filter(pl.col("spent") < REVIEW_AT)
+    # The platform takes what an exact keyword triggers for its close variant. Only evidence may speak against that.
+    variants = (rows["match_type"] == "exact").arg_true().implode()
+    weak = found.filter(
+        pl.col("spent") < REVIEW_AT, ~pl.col("covers").list.eval(pl.element().is_in(variants)).list.any()
+    )
     weak = weak.with_columns(distances(weak, rows, phrases))
     weak = weak.sort(-pl.col("weight") * (pl.col("distance") + _ON_INTENT), *ties)
 

@@ -27,8 +27,8 @@ def role_cells(sheet: Sheet, roles: Mapping[str, int]) -> pl.DataFrame:
     if "edge" in cells and cells["edge"].dtype != pl.String:
         cells = cells.drop("edge")
     cells = cells.with_row_index("row", sheet.first_row)
-    for role in TEXT_ROLES:
-        if role in cells and cells[role].dtype == pl.List:
+    for role in ("keyword", "negative"):  # an ad may list its keywords, if no search or figure would be repeated
+        if cells.schema.get(role) == pl.List and not roles.keys() & {"query", *COUNTS, *AMOUNTS}:
             cells = cells.explode(role)
     for role, kind in cells.schema.items():
         if kind.is_nested() or kind == pl.Object:

@@ -19,6 +19,7 @@ from polars.io.plugins import register_io_source
 from cobid.core.errors import CobidError
 from cobid.reports import limits
 from cobid.reports.delimited import decode, delimited_sheet, open_text
+from cobid.reports.frames import to_polars
 from cobid.reports.sheet import HEAD_ROWS, Score, Sheet, find_header, titles_of
 from cobid.reports.sources import File
 
@@ -53,7 +54,7 @@ def file_sheets(file: File, score: Score, encoding: str | None) -> list[Sheet]:
 
 def frame_sheet(table: Any, name: str) -> Sheet:
     """A Polars, pandas or Arrow table. Nested fields become columns with dotted names, as GAQL writes them."""
-    rows = table if isinstance(table, pl.LazyFrame) else _to_polars(table).lazy()
+    rows = table if isinstance(table, pl.LazyFrame) else to_polars(table).lazy()
     while nested := [column for column, kind in rows.collect_schema().items() if kind == pl.Struct]:
         rows = rows.unnest(nested, separator=".")
     header = rows.collect_schema().names()
@@ -61,19 +62,6 @@ def frame_sheet(table: Any, name: str) -> Sheet:
         raise CobidError(f"{name} has {len(header):,} columns, past the limit of {limits.COLUMNS:,}. Drop some.")
     rows = rows.rename({column: str(position) for position, column in enumerate(header)})
     return Sheet(file=name, header=header, rows=rows, typed=True)
-
-
-def _to_polars(table: Any) -> pl.DataFrame:
-    if isinstance(table, pl.DataFrame):
-        return table
-    if type(table).__module__.partition(".")[0] == "pandas" and hasattr(table, "columns"):
-        table = table.reset_index(drop=not any(table.index.names))
-        # A column of Python objects may mix text and numbers, which Arrow refuses.
-        mixed = [name for name in table if table[name].dtype == object and not table[name].map(type).eq(list).any()]
-        return pl.from_pandas(table.astype(dict.fromkeys(mixed, "string")).rename(columns=str))
-    if hasattr(table, "__arrow_c_stream__"):
-        return pl.DataFrame(table)
-    raise CobidError(f"Cannot read a {type(table).__name__}. Give a path, or a Polars, pandas or Arrow table.")
 
 
 def _parquet_rows(file: File) -> pl.LazyFrame:
@@ -146,7 +134,8 @@ def _workbook_sheets(file: File, score: Score) -> list[Sheet]:
     try:
         _check_extent(file)
         workbook = fastexcel.read_excel(file.path.read_bytes())
-        loaded = [workbook.load_sheet(name, header_row=None, dtypes="string") for name in workbook.sheet_names]
+        # skip_rows=0 keeps the empty rows at the top, so that rows have the numbers that the user sees.
+        loaded = [workbook.load_sheet(n, header_row=None, skip_rows=0, dtypes="string") for n in workbook.sheet_names]
         grids = [sheet.to_polars() for sheet in loaded]
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
         raise _damaged(file.name, error) from None

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,9 +13,17 @@ import polars as pl
 from cobid.core.errors import CobidError
 from cobid.reports.cells import check_length
 from cobid.reports.formats import blaming, file_sheets, frame_sheet
+from cobid.reports.hidden import hidden_rows
 from cobid.reports.recognise import header_key
 from cobid.reports.sheet import Sheet, as_text
-from cobid.reports.sources import files
+from cobid.reports.sources import File, files
+
+
+@dataclass(frozen=True)
+class Part:
+    sheet: Sheet
+    cells: pl.DataFrame
+    hidden: pl.Series  # whether each row is hidden in its workbook
 
 
 def read_table(source: Any, required: Sequence[Collection[str]], *, encoding: str | None = None) -> pl.DataFrame:
@@ -24,6 +32,11 @@ def read_table(source: Any, required: Sequence[Collection[str]], *, encoding: st
     The header is the row that has one name from each entry of `required`. Sheets that have it are stacked. Where only
     a `keyword` is required, a bare list will do.
     """
+    return pl.concat([part.cells for part in read_parts(source, required, encoding)], how="diagonal")
+
+
+def read_parts(source: Any, required: Sequence[Collection[str]], encoding: str | None) -> list[Part]:
+    """The same, sheet by sheet."""
     spellings = {header_key(name): _snake(name) for names in required for name in names}
 
     def score(row: Sequence[str]) -> int:
@@ -34,20 +47,25 @@ def read_table(source: Any, required: Sequence[Collection[str]], *, encoding: st
     is_path = isinstance(source, str | os.PathLike)
     label = os.fspath(source) if is_path else "The table"
     with TemporaryDirectory(prefix="cobid-") as scratch, blaming(label):
+        found_in: list[tuple[File | None, Sheet]]
         if is_path:
-            sheets = [sheet for file in files(source, Path(scratch)) for sheet in file_sheets(file, score, encoding)]
+            found_in = [(f, sheet) for f in files(source, Path(scratch)) for sheet in file_sheets(f, score, encoding)]
         else:
-            sheets = [frame_sheet(source, label)]
-        if len(required) == 1 and "keyword" in required[0]:
-            sheets = [sheet if sheet.header else replace(sheet, header=["keyword"]) for sheet in sheets]
-        tables = [
-            _text(sheet, spellings) for sheet in sheets if sheet.header and score(sheet.header) and not sheet.hidden
-        ]
+            found_in = [(None, frame_sheet(source, label))]
+        bare = ["keyword"] if len(required) == 1 and "keyword" in required[0] else []
+        tables = []
+        for file, sheet in found_in:
+            if score(header := sheet.header or bare) and not sheet.hidden and sheet.rows.collect_schema():
+                cells = _text(replace(sheet, header=header), spellings)
+                unseen = hidden_rows(file, sheet.name) if file and sheet.name else []
+                hidden = (pl.int_range(cells.height, eager=True) + sheet.first_row).is_in(unseen)
+                filled = cells.select(pl.any_horizontal(False, pl.all().is_not_null())).to_series()
+                tables.append(Part(sheet, cells.filter(filled), hidden.filter(filled)))
     if not tables:
         wanted = "; ".join(" or ".join(sorted(names)) for names in required)
-        found = ", ".join(name for sheet in sheets[:1] for name in sheet.header[:40]) or "none"
+        found = ", ".join(name for _, sheet in found_in[:1] for name in sheet.header[:40]) or "none"
         raise CobidError(f"{label} needs these columns: {wanted}. Headers found: {found}. Add or rename a column.")
-    return pl.concat(tables, how="diagonal")
+    return tables
 
 
 def _snake(name: str) -> str:
@@ -68,4 +86,4 @@ def _text(sheet: Sheet, spellings: dict[str, str]) -> pl.DataFrame:
     )
     for column in cells:
         check_length(sheet, column)
-    return cells.filter(pl.any_horizontal(pl.all().is_not_null()))
+    return cells

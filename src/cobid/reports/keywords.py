@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from cobid.core.errors import CobidError
 from cobid.core.progress import note
 from cobid.reports import layouts
 from cobid.reports.cells import drop, with_figures
@@ -21,10 +22,13 @@ def add_keywords(report: Report, cells: pl.DataFrame, sheet: Sheet, roles: Mappi
     if "entity" in cells:
         report.tables["places"] = cells.select(places).unique()
     cells = _with_polarity(cells)
-    names = (*sheet.titles[:1], sheet.name or "", Path(sheet.file).stem)
-    if any(re.match(layouts.NEGATIVE_LIST, name) for name in names) and not cells["negative"].any():
-        note(f"{sheet.label}: going by its name, its keywords are read as negatives.")
+    if not cells["negative"].any() and named_negatives(sheet):
         cells = cells.with_columns(negative=pl.lit(True))
+    if cells["keyword"].str.starts_with("-").any():
+        cells = cells.with_columns(
+            pl.col("keyword").str.replace(layouts.MINUS, "$1"),
+            pl.col("negative") | says(cells, layouts.MINUS, "keyword"),
+        )
     if "list" in cells:
         linked = pl.col("keyword").is_null() & ~says(cells, layouts.REMOVED, *STATES)
         campaigns = [name for name in ("campaign", "campaign_id") if name in cells]
@@ -63,6 +67,20 @@ def add_keywords(report: Report, cells: pl.DataFrame, sheet: Sheet, roles: Mappi
     report.tables["negatives"] = negatives.select(*places, "negative", "match_type")
     report.volume = float(keywords["volume"].sum()) if "volume" in cells and keywords.height else None
     return cells
+
+
+def named_negatives(sheet: Sheet) -> bool:
+    """Whether the title, or the sheet's or file's name, says that these are negatives. If so, the user is told."""
+    names = (*sheet.titles[:1], sheet.name or "", Path(sheet.file).stem)
+    if any(re.match(layouts.NEGATIVE_LIST, name) for name in names):
+        note(f"{sheet.label}: going by its name, its rows are read as negatives.")
+        return True
+    if not sheet.header and any(re.search(layouts.NEGATIVE_LIST, name) for name in names):
+        raise CobidError(
+            f"{sheet.label} has no header, and by its name it may hold negatives. Add a first line that says what "
+            "it holds: negative, keyword or query."
+        )
+    return False
 
 
 def _with_polarity(cells: pl.DataFrame) -> pl.DataFrame:

@@ -23,7 +23,7 @@ ROLES = {
     "negative": """Negative keyword | Negative keywords | Negative keyword text | Negative | Negatives | Is negative
         | ad_group_criterion.negative | campaign_criterion.negative | Auszuschließendes Keyword
         | Ausschließendes Keyword | Mot clé à exclure | Palabra clave negativa | Palavra-chave negativa
-        | 除外キーワード""",
+        | Parola chiave esclusa | Uitsluitingszoekwoord | 除外キーワード""",
     "advertiser": """Advertiser | Advertiser name | Account name | customer.descriptive_name | Account | Kontoname
         | Konto | Nom du compte | Compte | Nombre de la cuenta | Cuenta | Nome da conta | Conta | アカウント名""",
     "advertiser_id": "Advertiser ID | Customer ID | Account ID | Account | Account number | Kundennummer",
@@ -50,15 +50,19 @@ ROLES = {
         | Zoektype | マッチタイプ | 匹配类型 | Type""",
     "added": """Added/Excluded | search_term_view.status | Hinzugefügt/Ausgeschlossen | Ajouté/Exclu | Ajoutés/Exclus
         | Ajoutée/Exclue | Añadido/Excluido | Añadida/Excluida | Agregado/Excluido | Adicionada/excluída
-        | Adicionado/excluído | 追加済み/除外済み""",
+        | Adicionado/excluído | Aggiunto/Escluso | Aggiunta/Esclusa | Aggiunti/Esclusi | Aggiunte/Escluse
+        | Toegevoegd/uitgesloten | 追加済み/除外済み""",
     "status": """Keyword status | Search keyword status | ad_group_criterion.status | campaign_criterion.status
         | État du mot clé | Estado de la palabra clave | Estado de palabras clave | Status da palavra-chave
         | キーワードのステータス | Status | State | Zustand | État | Estado | ステータス | 状态""",
     "serving_status": "Status | Primary status",
     "campaign_status": """Campaign status | Campaign state | Campaign State (Informational only) | Kampagnenstatus
-        | État de la campagne | Estado de la campaña | Status da campanha""",
+        | État de la campagne | Estado de la campaña | Status da campanha | Stato della campagna | Stato campagna
+        | Campagnestatus | キャンペーンのステータス""",
     "ad_group_status": """Ad group status | Ad group state | Ad Group State (Informational only) | Anzeigengruppenstatus
-        | État du groupe d'annonces | Estado del grupo de anuncios | Status do grupo de anúncios""",
+        | État du groupe d'annonces | Estado del grupo de anuncios | Status do grupo de anúncios
+        | Stato del gruppo di annunci | Stato gruppo di annunci | Advertentiegroepstatus | Status advertentiegroep
+        | 広告グループのステータス""",
     "campaign_type": """Campaign type | campaign.advertising_channel_type | Kampagnentyp | Type de campagne
         | Tipo de campaña | Tipo de campanha | キャンペーン タイプ""",
     "product_target": "Product Targeting Expression | Ausdruck für Produkt-Targeting",
@@ -77,16 +81,20 @@ ROLES = {
     "clicks": """Clicks | metrics.clicks | Taps | Klicks | Clics | Cliques | Clic | Klikken | クリック数 | 点击量
         | Interactions | Interaktionen | Interacciones | Interações""",
     "cost": """Cost | Spend | Local spend | Kosten | Ausgaben | Coût | Dépenses | Coste | Costo | Gasto | Custo | 費用
-        | ご利用額 | 広告費 | 花费""",
+        | ご利用額 | 広告費 | 花费 | Total cost | Total spend | Cost (Converted currency)""",
     "cost_micros": "metrics.cost_micros | Cost micros",
-    "conversions": """Conversions | Conv. | metrics.conversions | Total Orders (#) | Orders | Purchases
+    "conversions": """ConversionsQualified | Conversions | Conv. | metrics.conversions | Total Orders (#) | Orders
+        | Purchases | Conversions (by conv. time) | metrics.conversions_by_conversion_date | Total purchases
         | Installs (Total) | Installs | Bestellungen | Aufträge gesamt | Commandes | Conversiones | Pedidos | Conversões
-        | Conversioni | Conversies | コンバージョン | コンバージョン数 | 7天总订单数(#) | All conv.""",
+        | Conversioni | Conversies | コンバージョン | コンバージョン数 | 7天总订单数(#) | Installs (Tap-Through)
+        | AllConversionsQualified | All conv. | All conversions | metrics.all_conversions
+        | All conv. (by conv. time)""",
     "value": """Conv. value | Conversion value | Conversions value | Total conv. value | metrics.conversions_value
         | Total Sales | Sales | Revenue | Value | Conv.-Wert | Umsatz | Verkäufe | Valeur de conv. | Valor de conv.
-        | Valor conv. | コンバージョン値 | 7天总销售额""",
+        | Valor conv. | コンバージョン値 | 7天总销售额 | Conv. value (by conv. time) | All conv. value""",
     "currency": """Currency code | Currency | customer.currency_code | Währungscode | Währung | Code de la devise
-        | Devise | Código de moneda | Moneda | Código da moeda | Moeda | 通貨コード | 通貨 | 货币""",
+        | Devise | Código de moneda | Moneda | Código da moeda | Moeda | 通貨コード | 通貨 | 货币 | Valutacode
+        | Codice valuta""",
     "user": "AnonID | User ID | User | Session ID | Session | Visitor ID | user_pseudo_id",
     "time": "QueryTime | Timestamp | Time | Event timestamp | Event time | Datetime",
     "date": """Day | Date | Start Date | segments.date | Time period | Gregorian date | Reporting Date | Week | Month
@@ -94,6 +102,7 @@ ROLES = {
     "end_date": "End Date | Enddatum",
 }
 AD = "Ad | Ad ID | Ad name | Group"  # is the ad group in a table that has no other
+CONVERTED_COST, CONVERTED_CURRENCY = "Cost (Converted currency)", "Converted currency code"
 TEXT_ROLES = ("query", "keyword", "negative")
 STATES = ("status", "serving_status", "campaign_status", "ad_group_status", "action")
 COUNTS = ("impressions", "volume", "clicks")  # whole numbers, so 3.280 is 3280 in any language
@@ -120,7 +129,8 @@ _GOOGLE = """Added/Excluded | Impr. | Currency code | Campaign type | Keyword st
     | search_term_view.search_term | campaign_search_term_view.search_term | ad_group_criterion.keyword.text
     | campaign_criterion.keyword.text | Keyword-Option | Hinzugefügt/Ausgeschlossen | Währungscode | Tipo de corresp.
     | Type de correspondance | Tipo de concordancia | 検索語句 | Search term & Match type & Cost | Search terms report
-    | Search keyword report | Negative keyword report | Suchbegriff & Kosten | Terme de recherche & Coût"""
+    | Search keyword report | Negative keyword report | Suchbegriff & Kosten | Terme de recherche & Coût
+    | Toegevoegd/uitgesloten | Zoekterm & Kosten | Termine di ricerca & Costo | Cost (Converted currency)"""
 _MICROSOFT = """Bid match type | Delivered match type | Last Completed Available Day | Report Aggregation
     | Gregorian date | Time period | Account number | Spend & Impr. | Search query & Spend"""
 _AMAZON = """Customer Search Term | Suchbegriff eines Kunden | 客户搜索词 | カスタマーの検索キーワード | Portfolio name
@@ -186,21 +196,44 @@ TITLES = (
 # Patterns for cell values, matched in lower case.
 TOTAL = r"(?:grand total|totals?|totale|totaal|gesamt|gesamtergebnis|summe|合計|总计)"
 HIDDEN_TERMS = r"other search|sonstige such|andere such|autres termes|otros términos|outros termos|その他の検索"
-NO_TEXT = ["", "-", "--", "(not set)", "(not provided)", "(other)", "(low volume terms)"]
+NO_TEXT = [
+    "",
+    "-",
+    "--",
+    "(not set)",
+    "(not provided)",
+    "(other)",
+    "(low volume terms)",
+    "(not available)",
+    "(unknown)",
+]
+# Platform -> the rows that stand for many searches. Elsewhere, someone may have typed these words.
+AGGREGATES = {
+    "apple": r"^low[ -]volume(?: search)? terms?$",
+    "google": r"^other search terms$",
+    "microsoft": r"^other search (?:terms|queries)$",
+    "amazon": r"^\*$",
+}
 MATCH_TYPES = {
     "exact": r"exa[ck]t|exat|esatt|genau|完全|精[准确]",
     "phrase": r"phrase|wortgruppe|expression|frase|woordgroep|フレーズ|词组",
     "broad": r"broad|weitgehend|breit|large|ampl|generica|breed|部分|インテント|广泛",
 }
-NEGATIVE = r"n[eé]gati|schlie(?:ß|ss)end|exclure|除外|否定"
+NEGATIVE = r"n[eé]gati|schlie(?:ß|ss)end|exclure|esclus|uitsluit|除外|否定"
+MINUS = r'^-([\p{L}"“\[])'  # `-cheap` is a negative, and `-20 sleeping bag` is not
 CAMPAIGN_LEVEL = r"^(?:campaign|kampagne)"
 KEYWORD_ENTITY = r"keyword|mot.cl|palabra|palavra|キーワード|关键词|exact|phrase|broad|negative$"
 OTHER_ENTITY = r"list|label|\bbid\b"  # such as Microsoft's `Keyword First Page Bid`
-NEGATIVE_LIST = r"(?i)negative(?:s|[ _-]?keywords?)\b|negative$"  # how a title, a sheet's or a file's name begins
+NEGATIVE_LIST = (
+    r"(?i)negative(?:s|[ _-]?keywords?)(?![a-z])|negative$"  # how a title, a sheet's or a file's name begins
+)
 YES, NO = ["true", "yes", "1"], ["false", "no", "0"]
-REMOVED = r"^(?:remove|delete|archiv|entfernt|gelöscht|supprim|retirad|quitad|eliminad|removid|削除|已存档)| removed$"
-PAUSED = r"paus|angehalten|veille|suspend|detenid|inactive|一時停止|暂停"
-ADDED = r"added|hinzugefügt|ajouté|añadid|agregad|adicionad|追加"
-EXCLUDED = r"exclu|ausgeschlossen|除外"
+REMOVED = (
+    r"^(?:remove|delete|archiv|entfernt|gelöscht|supprim|retirad|quitad|eliminad|removid|rimoss|verwijderd|削除|已存档)"
+    r"| removed$"
+)
+PAUSED = r"paus|angehalten|veille|suspend|detenid|onderbroken|inactive|一時停止|暂停"
+ADDED = r"added|hinzugefügt|ajouté|añadid|agregad|adicionad|aggiunt|toegevoegd|追加"
+EXCLUDED = r"exclu|ausgeschlossen|esclus|uitgesloten|除外"
 AUTOMATIC = r"performance.max|p-max|maximale leistung|máximo rendimiento|shopping|^targeting.expression"
 TARGETING = r'^(?:\*|close-match|loose-match|substitutes|complements|[\w-]+ ?= ?".*)$'

@@ -12,6 +12,7 @@ from cobid.core.progress import note
 from cobid.reports import limits
 from cobid.reports.periods import Period
 from cobid.reports.places import link_places
+from cobid.reports.products import with_settled
 from cobid.reports.report import FIGURES, Report
 from cobid.reports.tables import KEYWORDS, NEGATIVES, PLACE, SEARCHES, Tables, conform
 
@@ -28,7 +29,9 @@ def merge(reports: Sequence[Report]) -> Tables:
     keywords = _distinct(reports, "keywords", KEYWORDS)
     _check_ad_groups(keywords, reports)
     searches = _without_overlaps([report for report in reports if "searches" in report.tables])
-    return Tables(keywords, _distinct(reports, "negatives", NEGATIVES), _stack(searches, SEARCHES))
+    return Tables(
+        keywords, _distinct(reports, "negatives", NEGATIVES), with_settled(_stack(searches, SEARCHES), reports)
+    )
 
 
 def _digest(report: Report) -> tuple[int, ...]:

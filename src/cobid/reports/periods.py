@@ -27,18 +27,22 @@ _SPELLINGS = [
     )
 ]
 _NOT_THE_PERIOD = re.compile(r"(?i)download|complete|keyword stats|export|generated|created|report name")
+# The main columns of a comparison hold the figures of the period that is named first.
+_COMPARED = re.compile(r"(?i)\b(?:compar|vs\b|versus|vergl|vergeleken|par rapport|rispetto|confront|frente a)")
 
 
 def periods(texts: Iterable[str]) -> dict[str, Period]:
     """The first to the last day named in each text that names any. 3/4/2025 is in March unless a 13/4/2025 is near."""
     found = {text: _dates(text) for text in texts}
     day_first = any(int(parts.get("first", 0)) > 12 for dates in found.values() for parts in dates)
+    found = {text: dates[:2] if len(dates) == 4 else dates for text, dates in found.items()}  # a comparison
     spans = {text: [day for parts in dates for day in _days(parts, day_first)] for text, dates in found.items()}
     return {text: (min(days), max(days)) for text, days in spans.items() if days}
 
 
 def title_period(titles: Sequence[str]) -> Period | None:
-    return spanning(periods(title for title in titles if not _NOT_THE_PERIOD.search(title)).values())
+    own = (_COMPARED.split(title)[0] for title in titles if not _NOT_THE_PERIOD.search(title))
+    return spanning(periods(own).values())
 
 
 def spanning(spans: Iterable[Period]) -> Period | None:

@@ -13,6 +13,7 @@ import polars as pl
 from cobid.core.errors import CobidError
 from cobid.core.progress import note, task
 from cobid.reports.formats import blaming, file_sheets, frame_sheet
+from cobid.reports.keywords import named_negatives
 from cobid.reports.layouts import TITLES
 from cobid.reports.limits import NotData
 from cobid.reports.merge import merge
@@ -40,7 +41,7 @@ def read_tables(sources: Any, *, columns: Mapping[str, str] | None = None, encod
 
 
 def inspect(sources: Any, *, columns: Mapping[str, str] | None = None, encoding: str | None = None) -> pl.DataFrame:
-    """What each table or sheet holds, before merging. `skipped` maps each reason to a number of rows."""
+    """What each table or sheet holds, before merging. `skipped` maps reasons to rows, `columns` roles to headers."""
     reports = _Reader(columns, encoding).read(sources)
     volumes = pl.Series([report.volume for report in reports], dtype=pl.Float64)
     whole = ((volumes == volumes.round()) & (volumes < 2**53)).all()
@@ -56,6 +57,7 @@ def inspect(sources: Any, *, columns: Mapping[str, str] | None = None, encoding:
             "period": pl.Series([r.period and "{} to {}".format(*r.period) for r in reports], dtype=pl.String),
             "total_agrees": pl.Series([report.total_agrees for report in reports], dtype=pl.Boolean),
             "hidden_spend_share": pl.Series([report.hidden_spend_share for report in reports], dtype=pl.Float64),
+            "columns": pl.Series([report.columns for report in reports], dtype=pl.Object),
         }
     )
 
@@ -125,7 +127,7 @@ class _Reader:
             raise NotData(f"{sheet.label} is empty. Download or save it again.")
         if (reason := refusal(header, titles)) and not set(self.columns.values()) & set(header):
             raise NotData(f"{sheet.label} {reason}")
-        roles = find_roles(header, self.columns) if header else {"query": 0}
+        roles = find_roles(header, self.columns) if header else {"negative" if named_negatives(sheet) else "query": 0}
         layout = find_layout(roles, header, titles)
         if (layout is None or not header) and titles and re.match(TITLES, titles[0]) and len(header) < 3:
             raise CobidError(f"{sheet.label} is cut off: it has a report's title but no header. Download it again.")
@@ -136,7 +138,7 @@ class _Reader:
                 f'Say which is which with --column ROLE=NAME, such as --column "query={example}". '
                 "The main roles are query, keyword, negative, campaign, ad_group, volume, clicks, cost and conversions."
             )
-        if not header:
+        if not header and "query" in roles:
             note(f"{sheet.label} has no header, and is read as one query a line.")
         elif layout.holds == "lines" and len(header) > len(roles):
             note(f"{sheet.label}: each row counts as one search. If a column has counts, add --column volume=NAME.")

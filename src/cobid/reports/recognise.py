@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from cobid.core.errors import CobidError, require_choice
-from cobid.reports.layouts import AD, LAYOUTS, REFUSED, ROLES, TEXT_ROLES, Layout
+from cobid.reports.layouts import AD, CONVERTED_COST, CONVERTED_CURRENCY, LAYOUTS, REFUSED, ROLES, TEXT_ROLES, Layout
 
 CURRENCY_IN_HEADER = re.compile(r"\(([A-Z]{3}|[$€£¥])\)\s*$")
 _NOISE = re.compile(r"^(?:last )?\d+ (?:days?|months|tage)\b|[^\w%]|_")
@@ -50,7 +50,16 @@ def find_roles(names: Sequence[str], columns: Mapping[str, str] | None = None) -
             roles[role] = free.pop(key)
     if not roles.keys() & {"ad_group", "ad_group_id"} and (key := next((k for k in _keys(AD) if k in free), None)):
         roles["ad_group"] = free[key]
+    if "cost" in roles and "currency" not in chosen and header_key(names[roles["cost"]]) == header_key(CONVERTED_COST):
+        roles.pop("currency", None)  # the account's own, which that cost is not in
+        if (key := header_key(CONVERTED_CURRENCY)) in free:
+            roles["currency"] = free[key]
     return roles
+
+
+def headers_for(names: Sequence[str], *roles: str) -> list[str]:
+    """All of `names` that can have one of the roles, the most trusted first."""
+    return [name for role in roles for key in _keys(ROLES[role]) for name in names if header_key(name) == key]
 
 
 def header_score(names: Sequence[str], columns: Mapping[str, str] | None = None) -> int:

@@ -19,8 +19,10 @@ class Report:
     layout: Layout = NOTHING
     # "keywords", "negatives" and "searches", each with only the columns that the file fills. Searches may also have
     # `start` and `end` dates. "places" has a bulk file's campaign and ad group rows, which tie ids to names.
+    # "products" has Amazon's product targets.
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)  # the file's rows behind each table
+    columns: dict[str, str] = field(default_factory=dict)  # role -> the header that was read for it
     skipped: dict[str, int] = field(default_factory=dict)
     volume: float | None = None
     urls: int = 0  # rows among the searches that are bare URLs, and are not in the table

@@ -6,33 +6,38 @@ import polars as pl
 
 from cobid.core.errors import CobidError
 from cobid.core.progress import note
-from cobid.reports.cells import role_cells, set_apart, with_figures
+from cobid.reports.cells import drop, role_cells, set_apart, with_figures
 from cobid.reports.keywords import add_keywords
-from cobid.reports.layouts import AMOUNTS, STATES, Layout
+from cobid.reports.layouts import AGGREGATES, AMOUNTS, Layout
 from cobid.reports.periods import title_period
+from cobid.reports.products import add_products
 from cobid.reports.report import Report
 from cobid.reports.searches import add_searches, event_counts, with_dates, with_trigger
 from cobid.reports.sheet import Sheet
 from cobid.reports.tables import PLATFORM
 from cobid.reports.totals import check_row_count, compare_totals
-from cobid.reports.values import with_text
+from cobid.reports.values import says, with_text
 
 
 def read_report(sheet: Sheet, layout: Layout, roles: Mapping[str, int]) -> Report:
     report = Report(sheet.file, sheet.name, layout, period=title_period(sheet.titles))
+    roles = _used(roles, layout)
+    report.columns = {role: sheet.header[place].strip() for role, place in roles.items() if sheet.header}
     if layout.holds == "events":
         add_searches(report, event_counts(sheet, roles, report))
         return report
-    roles = _used(roles, layout)
     cells, totals = set_apart(role_cells(sheet, roles), sheet, roles, report)
     check_row_count(sheet, cells)
     cells = _with_ids(cells, sheet)
     if layout.platform:
         cells = cells.with_columns(platform=pl.lit(layout.platform, PLATFORM))
+    add_products(report, cells)
     if layout.holds == "keywords":
         cells = add_keywords(report, cells, sheet, roles)
     else:
         cells = with_text(cells, report, "query")
+        if layout.platform:
+            cells = drop(cells, report, "many searches in one row", says(cells, AGGREGATES[layout.platform], "query"))
         cells = with_figures(cells, sheet, roles)
         add_searches(report, with_dates(with_trigger(cells, layout), report))
     compare_totals(report, cells, with_figures(totals, sheet, roles, strict=False), sheet)
@@ -40,11 +45,13 @@ def read_report(sheet: Sheet, layout: Layout, roles: Mapping[str, int]) -> Repor
 
 
 def _used(roles: Mapping[str, int], layout: Layout) -> dict[str, int]:
+    if layout.holds == "events":
+        return {role: roles[role] for role in ("query", "user", "time")}
     unused = {"user", "time"}
     if layout.holds == "keywords":
         unused |= {"clicks", "date", "end_date", "currency", "volume", *AMOUNTS}
     else:
-        unused |= {"entity", "id", "parent_id", "list", "negative", *STATES}
+        unused |= {"entity", "id", "parent_id", "list", "negative", "status", "serving_status", "action"}
     if not layout.paid:
         unused |= {"clicks", "currency", *AMOUNTS}
     if "impressions" in roles and layout.holds != "keywords":

@@ -36,6 +36,9 @@ def add_searches(report: Report, cells: pl.DataFrame) -> None:
 def with_trigger(cells: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     """What a search terms report says of the keyword behind each search."""
     automatic = says(cells, layouts.AUTOMATIC, "match_type", "campaign_type") | says(cells, ".", "product_target")
+    # Like an automatic group, a removed one has searches to learn from, but neither has nor takes keywords.
+    removed = says(cells, layouts.REMOVED, "campaign_status", "ad_group_status")
+    automatic |= removed
     trigger: dict[str, pl.Expr] = {"match_type": pl.lit(None, MATCH_TYPE)}
     if "keyword" in cells:
         automatic |= says(cells, layouts.TARGETING, "keyword")
@@ -49,7 +52,7 @@ def with_trigger(cells: pl.DataFrame, layout: Layout) -> pl.DataFrame:
         trigger = {"keyword": pl.when(real).then(keyword), "match_type": pl.when(real).then(match_type)}
     status = (
         pl.when(says(cells, layouts.EXCLUDED, "added")).then(pl.lit("excluded", STATUS))
-        .when(says(cells, layouts.ADDED, "added")).then(pl.lit("added", STATUS))
+        .when(says(cells, layouts.ADDED, "added") & ~removed).then(pl.lit("added", STATUS))
     )  # fmt: skip
     return cells.with_columns(**trigger, automatic=automatic, status=status)
 

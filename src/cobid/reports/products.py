@@ -1,0 +1,47 @@
+"""Amazon's product targets. They are not keywords, and all that is kept of them is which ASINs are settled."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from cobid.reports import layouts
+from cobid.reports.report import PLACES, Report
+from cobid.reports.values import says
+
+_ASIN = r'(?i)^asin ?= ?"([a-z0-9]{10})"$'
+_PLACE = ["advertiser", "campaign", "ad_group"]
+
+
+def add_products(report: Report, cells: pl.DataFrame) -> None:
+    roles = [role for role in ("product_target", "keyword") if role in cells]
+    if report.layout.platform != "amazon" or not roles:
+        return
+    blocked = says(cells, layouts.NEGATIVE, "entity", "match_type")
+    gone = says(cells, layouts.REMOVED, *layouts.STATES) | (blocked & says(cells, layouts.PAUSED, "status"))
+    asin = pl.coalesce(pl.col(role).str.extract(_ASIN) for role in roles).str.to_lowercase()
+    rows = cells.filter(~gone).select(*(name for name in PLACES if name in cells), query=asin, blocked=blocked)
+    report.tables["products"] = rows.drop_nulls("query").unique()
+
+
+def with_settled(searches: pl.DataFrame, reports: Sequence[Report]) -> pl.DataFrame:
+    """`excluded` for an ASIN where it is blocked, and for its orders if the advertiser targets it anywhere.
+
+    `added` would make it a keyword of the ad group. A target without orders stays open, as it may be waste.
+    """
+    parts = [rows for report in reports if (rows := report.tables.get("products")) is not None and rows.height]
+    if not parts:
+        return searches
+    products = pl.concat([searches.select(_PLACE).clear(), *parts], how="diagonal")
+    rows = searches.with_row_index().filter(pl.col("platform") == "amazon")
+    blocks, targets = products.filter("blocked"), products.filter(~pl.col("blocked"))
+    cases = (
+        (rows, blocks, _PLACE),
+        (rows, blocks.filter(pl.col("ad_group").is_null()), _PLACE[:2]),
+        (rows.filter(pl.col("conversions") > 0), targets, _PLACE[:1]),
+    )
+    found = pl.concat(
+        these.join(those, on=[*place, "query"], how="semi", nulls_equal=True)["index"] for these, those, place in cases
+    )
+    settled = pl.int_range(pl.len(), dtype=found.dtype).is_in(found.implode())
+    status = pl.when(settled).then(pl.lit("excluded", searches["status"].dtype)).otherwise("status")
+    return searches.with_columns(status=status)
