@@ -88,10 +88,11 @@ class BestMethod:
         short = evidence.cut & (left < (min(depth // 3, 3 * settings.top) if depth == self._depth else settings.top))
 
         picks["score"] = scores(self.ranker, targets, evidence, picks["at"], picks["lift"], picks["searched"])
+        relevant = (picks["score"] >= DEFAULT_MIN_SCORE) | (picks["converted"] & picks["searched"])
+        # The harvest is listed first, and beyond `top`. A lower `min_score` lengthens a list, but not its harvest.
+        picks["harvest"] = relevant & picks["converted"] & (targets.group >= 0)[picks["ad"]]
         if settings.min_score is not None or pool.given is not None:
             relevant = picks["score"] >= (settings.min_score or 0)
-        else:
-            relevant = (picks["score"] >= DEFAULT_MIN_SCORE) | (picks["converted"] & picks["searched"])
         order = np.lexsort((picks["row"], -picks["score"], ~picks["harvest"], picks["ad"]))
         picks = picks.take(order[relevant[order]])
         picks = picks.first_of_each(pack(picks["ad"], picks["family"]))
@@ -144,7 +145,6 @@ class BestMethod:
         standing = demand.standing(account, targets, ad, term)
         picks["searched"] = find(pack(searched.rows(), searched.items), pack(ad, term)) >= 0
         picks["converted"] = standing.here[:, CONVERSIONS] > 0
-        picks["harvest"] = picks["converted"] & (targets.group >= 0)[ad]  # listed first, and beyond `top`
         picks["lift"] = demand.lift(targets, ad, standing) + _SEARCHED_HERE * picks["searched"]
         if self.filter.pool.given is not None:
             return picks
