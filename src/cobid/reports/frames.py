@@ -41,6 +41,6 @@ def _column(column: Any) -> pl.Series:
     try:
         if mixed or isinstance(column.dtype, pd.PeriodDtype | pd.IntervalDtype):
             column = column.astype("string")
-        return pl.from_pandas(pd.Series(column))
+        return pl.Series(pl.from_pandas(column))
     except (pa.ArrowException, pl.exceptions.PolarsError, TypeError, ValueError, OverflowError):
         return pl.Series(column.to_list(), dtype=pl.Object)

@@ -42,6 +42,6 @@ def with_settled(searches: pl.DataFrame, reports: Sequence[Report]) -> pl.DataFr
     found = pl.concat(
         these.join(those, on=[*place, "query"], how="semi", nulls_equal=True)["index"] for these, those, place in cases
     )
-    settled = pl.int_range(pl.len(), dtype=found.dtype).is_in(found.implode())
+    settled = pl.int_range(pl.len(), dtype=pl.UInt32).is_in(found.implode())
     status = pl.when(settled).then(pl.lit("excluded", searches["status"].dtype)).otherwise("status")
     return searches.with_columns(status=status)
