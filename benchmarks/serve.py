@@ -31,7 +31,9 @@ class Client:
         self.rows = 0
 
     async def ask(self, due: float) -> float:
-        reader, writer = self.idle.pop() if self.idle else await asyncio.open_connection("127.0.0.1", self.port)
+        # The server closes a connection that has been idle for 5 s.
+        self.idle = [(*ends, since) for *ends, since in self.idle if perf_counter() - since < 2]
+        reader, writer = self.idle.pop()[:2] if self.idle else await asyncio.open_connection("127.0.0.1", self.port)
         body = next(self.bodies)
         writer.write(
             b"POST /api/suggest HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\n"
@@ -42,7 +44,7 @@ class Client:
         if not head.startswith(b"HTTP/1.1 200"):
             raise SystemExit(f"A request failed: {answer.decode()}")
         self.rows += answer.count(b'"keyword":')
-        self.idle.append((reader, writer))
+        self.idle.append((reader, writer, perf_counter()))
         return perf_counter() - due
 
     async def flat_out(self, clients: int, seconds: float) -> list[float]:

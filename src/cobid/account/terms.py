@@ -54,5 +54,5 @@ def find_sorted(ordered: pl.Series, wanted: Sequence[str]) -> Array:
         return np.full(len(wanted), -1, np.int32)
     sought = pl.Series(wanted, dtype=pl.String)
     places: Array = np.minimum(ordered.search_sorted(sought).to_numpy(), len(ordered) - 1).astype(np.int32)
-    places[(ordered.gather(places) != sought).to_numpy()] = -1
+    places[[found != text for found, text in zip(ordered[places].to_list(), wanted, strict=True)]] = -1
     return places

@@ -16,7 +16,7 @@ Array = NDArray[Any]
 def offsets(sizes: Array) -> Array:
     """Where each of several runs starts, and where the last one ends."""
     starts = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=starts[1:])
+    sizes.cumsum(out=starts[1:])
     return starts
 
 
@@ -58,11 +58,12 @@ class Lists(Part):
         return self.items[self.starts[row] : self.starts[row + 1]]
 
     def sizes(self) -> Array:
-        return np.diff(self.starts)
+        sizes: Array = self.starts[1:] - self.starts[:-1]
+        return sizes
 
     def rows(self) -> Array:
         """The row of each item."""
-        return np.repeat(np.arange(len(self), dtype=np.int32), self.sizes())
+        return np.arange(len(self), dtype=np.int32).repeat(self.sizes())
 
     def take(self, rows: Array) -> "Lists":
         sizes = self.starts[rows + 1] - self.starts[rows]

@@ -14,9 +14,9 @@ _LEAST_CONVERTING = 2
 def deserves_phrase(account: Account, demand: Demand, group: Array, texts: pl.Series) -> Array:
     """Whether each text is in two longer searches of its campaign that converted, and all such beat the usual CPA."""
     deserves = np.zeros(len(texts), np.bool_)
-    placed = np.flatnonzero((group >= 0) & (texts.str.contains(" ", literal=True)).to_numpy())
-    if "conversions" not in demand.shown or not len(placed):
+    if "conversions" not in demand.shown or (group < 0).all():
         return deserves
+    placed = np.flatnonzero((group >= 0) & (texts.str.contains(" ", literal=True)).to_numpy())
     campaign = account.campaign_of[group[placed]]
     for one in np.unique(campaign):
         first, last = demand.keys.searchsorted([int(one) << 32, int(one + 1) << 32])

@@ -18,6 +18,7 @@ from cobid.ranking.ranker import SIGNALS
 from cobid.ranking.targets import Targets
 
 _ADS_AT_ONCE = 128
+_MATCH_TYPES = pl.Series(["exact", "phrase"])
 _KEPT = ("ad", "row", "score", "source", "because", "shares", "roaming", "family")
 
 
@@ -66,9 +67,9 @@ def place_roaming(account: Account, targets: Targets, picks: Picks) -> Picks:
 
 def as_table(targets: Targets, picks: Picks, filter: Filter, demand: Demand) -> pl.DataFrame:
     account, settings, ad = filter.account, filter.settings, picks["ad"]
-    texts, group = filter.pool.texts.gather(picks["row"]), targets.group[ad]
+    texts, group = filter.pool.texts[picks["row"]], targets.group[ad]
     places = places_of(account, group) if (targets.group >= 0).any() else None
-    blank = pl.Series([], dtype=pl.String).clear(len(ad))
+    blank = pl.Series([None] * len(ad), dtype=pl.String)
     phrase = deserves_phrase(account, demand, group, texts) & ("shares" in picks)
 
     columns: dict[str, pl.Series | Array] = {}
@@ -81,7 +82,7 @@ def as_table(targets: Targets, picks: Picks, filter: Filter, demand: Demand) -> 
         "score": picks["score"].astype(np.float64).round(5),
         "source": pl.Series(picks["source"].tolist(), dtype=pl.String),
         "because": pl.Series(picks["because"].tolist(), dtype=pl.String),
-        "match_type": pl.Series(["exact", "phrase"]).gather(phrase.astype(np.uint32)),
+        "match_type": _MATCH_TYPES[phrase.astype(np.uint32)],
     }
     if settings.brand or settings.competitor:
         distinct, at = filter.pool.distinct(picks["row"])
@@ -98,6 +99,8 @@ def as_table(targets: Targets, picks: Picks, filter: Filter, demand: Demand) -> 
 
 
 def _figures(account: Account, demand: Demand, targets: Targets, ad: Array, term: Array) -> dict[str, pl.Series]:
+    if not demand.shown and not len(demand.volume):
+        return {}
     standing = demand.standing(account, targets, ad, term)
     figures = {name: standing.here[:, FIGURES.index(name)] for name in demand.shown}
     if "cost" in figures and "clicks" in figures:

@@ -62,7 +62,7 @@ class Targets:
         """The seeds at `places` of `seeds.items`."""
         if self.typed is not None:
             return [self.typed[at] for at in places.tolist()]
-        return account.terms.texts.gather(self.seeds.items[places]).to_list()
+        return account.terms.texts[self.seeds.items[places]].to_list()
 
     def lookup(self, by_group: Array) -> Array:
         """Each ad's value of an array by ad group, or -1 for a new ad."""
