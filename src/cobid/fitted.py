@@ -118,7 +118,7 @@ class Parts:
 
     @cached_property
     def signals(self) -> Signals:
-        return Signals(self.account.sets, self.classes, self.idbs, self.vocabulary)
+        return Signals.of(self.account.sets, self.classes, lambda: self.idbs, self.vocabulary)
 
     def merit(self, min_impressions: float) -> Array:
         """1 for each term that is in demand. The last answer is kept, as it takes time by the number of terms."""

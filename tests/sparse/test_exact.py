@@ -149,7 +149,17 @@ def test_a_catch_all_set_is_left_out_and_said_so(monkeypatch, caplog):
 def test_too_many_pairs_are_refused(monkeypatch):
     monkeypatch.setattr(join, "MOST_PAIRS", 1000)
     with pytest.raises(cobid.CobidError, match="Raise --threshold"):
-        cobid.build(frame([["hub", f"k{i}"] for i in range(200)])).similar()
+        cobid.build(frame(random_network(7))).similar(threshold=0.01)
+
+
+def test_ads_that_share_only_a_hub_are_refused_unjoined_and_best_still_answers(monkeypatch, caplog):
+    monkeypatch.setattr(join, "MOST_PAIRS", 1000)
+    monkeypatch.delattr(join, "_probe")
+    index = cobid.build(frame([["tent", f"tent {i}"] for i in range(200)]))
+    with pytest.raises(cobid.CobidError, match="Raise --threshold"):
+        index.similar()
+    assert index.suggest(["tent"], min_score=0).height == 11
+    assert "Second-order co-bidding is left out" in caplog.text
 
 
 def random_matrix(rng, height, width, density):

@@ -48,6 +48,11 @@ class Similarity(Part):
         return cls(found, np.where(within >= threshold - SLACK, within, np.float32(0)))
 
     @classmethod
+    def nothing(cls, classes: Classes) -> "Similarity":
+        empty = Matrix(np.zeros(len(classes) + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))
+        return cls(empty, np.zeros(len(classes), np.float32))
+
+    @classmethod
     def first_order(cls, classes: Classes) -> "Similarity":
         return cls(first_order_cosines(classes, FIRST_ORDER_THRESHOLD), (classes.sets.sizes() > 0).astype(np.float32))
 

@@ -1,13 +1,16 @@
 """Candidates for a batch of ads, and the evidence for each."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from cobid.core.arrays import Array, Lists, Matrix, find, pack
+from cobid.core.progress import note
 from cobid.intent.cobidding import Similarity
 from cobid.sparse.classes import Classes
+from cobid.sparse.join import TooManyPairs
 from cobid.sparse.top import Reached, spread, top_members
 from cobid.wording.compare import MEASURES, compare
 from cobid.wording.phrases import Phrases
@@ -56,6 +59,15 @@ class Signals:
     classes: Classes
     idbs: Similarity
     vocabulary: Vocabulary
+
+    @classmethod
+    def of(cls, sets: Lists, classes: Classes, idbs: Callable[[], Similarity], vocabulary: Vocabulary) -> "Signals":
+        """Where nearly all keywords are similar by IDBS it tells nothing, and the other signals do without it."""
+        try:
+            return cls(sets, classes, idbs(), vocabulary)
+        except TooManyPairs:
+            note("Second-order co-bidding is left out: it finds too many keywords alike, as when all ads share one.")
+            return cls(sets, classes, Similarity.nothing(classes), vocabulary)
 
     @cached_property
     def _set_merit(self) -> Array:

@@ -70,7 +70,7 @@ def _round(
     sets = account.sets.keep(~is_hidden(account.sets, account.owner))
     with listening(Silent()):
         classes = Classes.fit(sets, len(variant))
-        signals = Signals(sets, classes, Similarity.idbs(classes), vocabulary)
+        signals = Signals.of(sets, classes, lambda: Similarity.idbs(classes), vocabulary)
     merit = (classes.sets.sizes()[classes.of_keyword] > 0).astype(np.float32)
 
     # Beside whole ad groups, single sets are seen through one or a few of their terms, as a new ad would be.

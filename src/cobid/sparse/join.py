@@ -25,6 +25,10 @@ SLACK = 1e-6  # float32 sums land on either side of a cosine that is exactly the
 Pairs = tuple[Array, Array, Array]
 
 
+class TooManyPairs(CobidError):
+    """The join's result would be past MOST_PAIRS."""
+
+
 def similar_pairs(vectors: Matrix, width: int, threshold: float, side: Array | None = None) -> Iterator[Pairs]:
     """Yield blocks of (row, other row, dot product), each pair once. Entries of `vectors` are reordered in place.
 
@@ -33,6 +37,9 @@ def similar_pairs(vectors: Matrix, width: int, threshold: float, side: Array | N
     """
     starts, features, values = vectors.starts, vectors.items, vectors.values
     rows = len(vectors)
+    # Rows that lean this much on one feature are all similar, so the commonest excess is refused before any work.
+    leaning = _tally(features[values > np.sqrt(max(threshold, 0.5))], width)
+    _check_size(int(leaning @ (leaning - 1)) // 2 if side is None else 0, threshold)
     level = np.clip(_LEVELS - 1 - 4 * np.log2(_tally(features, width) + 1), 0, None).astype(np.uint8)
     prefix_end, prefix_level, prefix_norm = np.empty(rows, np.int64), np.empty(rows, np.uint8), np.empty(rows, "f4")
     prefixes = prefix_end, prefix_level, prefix_norm
@@ -96,7 +103,7 @@ def both_ways(blocks: list[Pairs], within: Array, threshold: float) -> Matrix:
 
 def _check_size(pairs: int, threshold: float) -> None:
     if pairs > MOST_PAIRS:
-        raise CobidError(
+        raise TooManyPairs(
             f"Over {MOST_PAIRS:,} pairs of keywords are similar at {threshold}, which is past the limit for one "
             "machine. Raise --threshold, remove the keyword that nearly every ad shares, or use --engine spark."
         )
