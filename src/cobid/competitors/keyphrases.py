@@ -10,7 +10,7 @@ from cobid.competitors.matrices import among, strongest
 from cobid.competitors.names import Names
 from cobid.competitors.ranker import Ranker
 from cobid.competitors.settings import CompetitorSettings
-from cobid.core.arrays import Array
+from cobid.core.arrays import Array, pack
 from cobid.platforms import unfit
 
 _POOL = 2_000  # of a competitor's most searched queries
@@ -35,7 +35,7 @@ def keyphrases(
     with_seed, merit = among(queries, of_seed), np.sqrt(log.weight[queries])
     if taste:
         tokens, own = log.tokens.take(queries), names.words.take(rows)
-        is_own = np.isin(owner[tokens.rows()] << 32 | tokens.items, own.rows().astype(np.int64) << 32 | own.items)
+        is_own = np.isin(pack(owner[tokens.rows()], tokens.items), pack(own.rows(), own.items))
         tokens = tokens.keep(~log.filler[tokens.items] & ~is_own)
         fit = np.bincount(tokens.rows(), _word_fit(*taste, log.root[tokens.items]), len(queries))
         merit *= ((fit + 0.35) / (tokens.sizes() + 0.4)) ** 2 / (1 + 0.05 * tokens.sizes())

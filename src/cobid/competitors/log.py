@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 import polars as pl
 
-from cobid.core.arrays import Array, Lists, offsets, ranges
+from cobid.core.arrays import Array, Lists, offsets, pack, ranges
 from cobid.core.parts import Part
 from cobid.platforms import is_personal
 from cobid.platforms.limits import holds_asin
@@ -33,7 +33,7 @@ class Uses(Part):
 
     def tidy(self) -> "Uses":
         """In order, with each name's first place in a query only."""
-        uses = self.keep(np.argsort(self.name.astype(np.int64) << 32 | self.start, kind="stable"))
+        uses = self.keep(np.argsort(pack(self.name, self.start), kind="stable"))
         return uses.keep((np.diff(uses.name, prepend=-1) != 0) | (np.diff(uses.query, prepend=-1) != 0))
 
     def first(self, limit: int) -> "Uses":

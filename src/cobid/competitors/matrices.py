@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from cobid.core.arrays import Array, Lists, offsets, ranges
+from cobid.core.arrays import Array, Lists, find, offsets, ranges
 from cobid.core.parts import Part
 
 Matrix: TypeAlias = "sparse.csr_array[np.float32]"
@@ -34,10 +34,7 @@ class Weighted(Part):
 
 def among(values: Array, ascending: Array) -> Array:
     """`np.isin`, at a cost that hardly grows with `ascending`."""
-    if not len(ascending):
-        return np.zeros(len(values), bool)
-    places = np.searchsorted(ascending, values.astype(ascending.dtype))
-    return np.asarray(ascending[np.minimum(places, len(ascending) - 1)] == values)
+    return find(ascending, values.astype(ascending.dtype)) >= 0
 
 
 def unit(vectors: Array) -> Array:

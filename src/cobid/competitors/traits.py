@@ -8,7 +8,7 @@ import polars as pl
 from cobid.competitors.lexicon import ENDINGS, EVERYDAY, KINDS
 from cobid.competitors.log import Log, Uses
 from cobid.competitors.names import MAX_USES
-from cobid.core.arrays import Array, Lists
+from cobid.core.arrays import Array, Lists, pack
 from cobid.core.parts import Part
 
 _CHANCE_LIFT = 1.5  # the log of how much more often than by chance two words meet
@@ -84,7 +84,7 @@ def traits(log: Log, habits: Habits, words: Lists, queries: Array, uses: Uses) -
     }
     for side, neighbour in ("before", before), ("after", after):
         seen = neighbour >= 0
-        pairs, repeats = np.unique(uses.name[seen].astype(np.int64) << 32 | neighbour[seen], return_counts=True)
+        pairs, repeats = np.unique(pack(uses.name[seen], neighbour[seen]), return_counts=True)
         found[f"{side} variety"] = np.bincount(pairs >> 32, minlength=height) / (count + 1)
         found[f"{side} fixed"] = np.sqrt(np.bincount(pairs >> 32, repeats * (repeats - 1), height)) / count
         # A neighbour that is seldom seen elsewhere is the rest of the name, or one of its models.

@@ -26,9 +26,9 @@ def require_count(name: str, value: int, high: int) -> None:
 
 def as_texts(name: str, value: str | Iterable[str] | None) -> list[str]:
     """An argument that is one text, several or none."""
-    texts = (
-        [] if value is None else list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    )
+    if value is None:
+        return []
+    texts = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
     for text in texts:
         if not isinstance(text, str):
             raise CobidError(f"{name} must be text or a list of texts, and {text!r} is not text.")

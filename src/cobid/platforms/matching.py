@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import polars as pl
 
-from cobid.core.arrays import Lists, ranges
+from cobid.core.arrays import Lists, find, pack, ranges
 from cobid.platforms.limits import rules_of
 from cobid.text import fold_all
 from cobid.text.tokenise import UNSPACED
@@ -133,7 +133,7 @@ def _in_any_order(negatives: pl.Series, texts: pl.DataFrame) -> pl.DataFrame:
     present = texts.select("text_row", word=pl.col("key").str.split(" ")).explode("word").join(vocabulary, on="word")
     postings = Lists.from_pairs(present["id"].to_numpy(), present["text_row"].to_numpy(), vocabulary.height)
     sizes = postings.sizes()
-    known = postings.rows().astype(np.int64) << 32 | postings.items
+    known = pack(postings.rows(), postings.items)
     wanted = wanted.join(vocabulary.with_columns(size=sizes), on="word").sort("negative", "size", "id")
     ids, lengths = wanted["id"].to_numpy().astype(np.int64), np.bincount(wanted["negative"].to_numpy())
     firsts = np.cumsum(lengths) - lengths
@@ -143,8 +143,8 @@ def _in_any_order(negatives: pl.Series, texts: pl.DataFrame) -> pl.DataFrame:
         owners = np.repeat(batch, tries[batch])
         rows = postings.items[ranges(postings.starts[ids[firsts[batch]]], tries[batch])]
         for place in range(1, lengths[batch].max()):
-            pairs = ids[firsts[owners] + np.minimum(place, lengths[owners] - 1)] << 32 | rows
-            kept = known[np.minimum(np.searchsorted(known, pairs), len(known) - 1)] == pairs
+            pairs = pack(ids[firsts[owners] + np.minimum(place, lengths[owners] - 1)], rows)
+            kept = find(known, pairs) >= 0
             owners, rows = owners[kept], rows[kept]
         found.append(pl.DataFrame({"text_row": rows.astype(np.uint32), "key": negatives.gather(owners)}))
     return pl.concat(found)

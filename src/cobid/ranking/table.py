@@ -70,7 +70,7 @@ def as_table(targets: Targets, picks: Picks, filter: Filter, demand: Demand) -> 
     texts, group = filter.pool.texts[picks["row"]], targets.group[ad]
     places = places_of(account, group) if (targets.group >= 0).any() else None
     blank = pl.Series([None] * len(ad), dtype=pl.String)
-    phrase = deserves_phrase(account, demand, group, texts) & ("shares" in picks)
+    phrase = deserves_phrase(account, demand, group, texts) if settings.method == "best" else np.zeros(len(ad), bool)
 
     columns: dict[str, pl.Series | Array] = {}
     if places is not None and account.several_advertisers:
