@@ -18,10 +18,10 @@ def require_range(name: str, value: float, low: float, high: float) -> None:
         raise CobidError(f"{name} must be between {low:,} and {high:,}, not {value!r}.")
 
 
-def require_count(name: str, value: int, high: int) -> None:
+def require_count(name: str, value: int, high: int, low: int = 1) -> None:
     if not isinstance(value, Integral):
         raise CobidError(f"{name} must be a whole number, not {value!r}.")
-    require_range(name, value, 1, high)
+    require_range(name, value, low, high)
 
 
 def as_texts(name: str, value: str | Iterable[str] | None) -> list[str]:

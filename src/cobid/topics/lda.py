@@ -1,7 +1,6 @@
 """Fitting LDA: the settings, the checks on the input, and the result."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, cast
 
 import numpy as np
@@ -9,7 +8,7 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from cobid.core.arrays import Array
-from cobid.core.errors import CobidError, require_choice, require_range
+from cobid.core.errors import CobidError, require_choice, require_count, require_range
 from cobid.core.progress import task
 from cobid.topics.chain import Chain
 
@@ -37,11 +36,11 @@ class LdaSettings:
 
     def __post_init__(self) -> None:
         require_choice("sampler", self.sampler, ("auto", "gibbs", "alias"))
-        _require_whole("topics", self.topics, 1, 30_000)
-        _require_whole("sweeps", self.sweeps, 1, 1_000_000)
-        _require_whole("seed", self.seed, 0, 2**64 - 1)
+        require_count("topics", self.topics, 30_000)
+        require_count("sweeps", self.sweeps, 1_000_000)
+        require_count("seed", self.seed, 2**64 - 1, low=0)
         if self.partitions is not None:
-            _require_whole("partitions", self.partitions, 1, 128)
+            require_count("partitions", self.partitions, 128)
         require_range("alpha", self.alpha, 1e-6, 1_000)
         require_range("beta", self.beta, 1e-6, 1_000)
 
@@ -117,12 +116,6 @@ def _checked(counts: Any) -> "sparse.csr_array[np.int64]":
     if values.sum() > MAX_TOKENS:
         raise CobidError(f"counts adds up to over {MAX_TOKENS:,} tokens. Damp large counts, as by 1 + log2(count).")
     return cast("sparse.csr_array[np.int64]", matrix.astype(np.int64))
-
-
-def _require_whole(name: str, value: int, low: int, high: int) -> None:
-    if not isinstance(value, Integral):
-        raise CobidError(f"{name} must be a whole number, not {value!r}.")
-    require_range(name, value, low, high)
 
 
 def _log_evidence(counts: Array, prior: float) -> float:
