@@ -44,6 +44,7 @@ def test_columns_follow_the_rules_for_one_string(some):
         ("flights to paris", "flights from paris", False),
         ("london to paris", "paris to london", False),
         ("better to buy or lease", "better to lease or buy", True),
+        ("solar for my house", "solar for house", True),
         ("vitamin a", "vitamin", False),
         ("2 x 4 board", "4 x 2 board", False),
         ("shoes without laces", "shoes with laces", False),

@@ -12,6 +12,7 @@ import Stemmer
 from cobid.text.tokenise import words
 
 FILLER = frozenset({"a", "an", "the", "for", "of", "in", "on", "and", "with", "to", "s"})
+_IGNORED = FILLER | {"my", "your", "our"}
 _ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()  # a Stemmer keeps state between calls
@@ -42,7 +43,7 @@ def key_of_words(found: Sequence[str]) -> str:
         if directed and word in ("to", "from"):
             sides.append([word])
         # At the end of a phrase a filler word is a name: "vitamin a", "model s".
-        elif word not in FILLER or i == len(found):
+        elif word not in _IGNORED or i == len(found):
             sides[-1].append(stem(word))
     return " | ".join(" ".join(sorted(side, key=lambda root: "" if root[0].isdigit() else root)) for side in sides)
 
