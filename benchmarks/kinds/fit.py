@@ -58,7 +58,7 @@ class Sample:
         bags = rows.select(
             bag=pl.format("{} {} {}", pl.lit(self.name), "row", positive), positive=positive, weight=self.weight
         )
-        features = NameEvidence(self.usage).features(self.tokens)
+        features = NameEvidence(self.usage).features(self.tokens).select()
         return features.hstack(bags).filter(rows.select(MAY_NAME & (pl.col("kind") != "brand")).to_series())
 
     @cached_property

@@ -25,7 +25,9 @@ MEANINGS: dict[str, Any] = {
 @per_account
 def meanings(account: Account) -> pl.DataFrame:
     """A row for each distinct search, in order of text."""
-    return meanings_of(account, account.searches["query"].unique().sort())
+    searched = _known(account).filter(_telling(account).wishes.judge.usage.texts["searched"])
+    asins = account.terms.filter("asin")["query"].unique().sort()
+    return searched.merge_sorted(meanings_of(account, asins), "text") if len(asins) else searched
 
 
 def meanings_of(account: Account, texts: pl.Series) -> pl.DataFrame:

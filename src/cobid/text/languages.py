@@ -173,8 +173,8 @@ ENGLISH = language_of("en")
 
 def detect_language(texts: pl.Series) -> Language:
     """The language in which the words of these normalised texts are likeliest. In doubt it is English."""
-    distinct = texts.drop_nulls().unique().sort()
-    found = words_all(distinct.gather_every(len(distinct) // _SAMPLE + 1)).explode().drop_nulls()
+    distinct = texts.drop_nulls().unique()
+    found = words_all(distinct.filter(distinct.hash() % (len(distinct) // _SAMPLE + 1) == 0)).explode().drop_nulls()
     # A word counts by the root of its uses, so that one brand in every search cannot decide.
     counts = found.filter(found.str.contains(r"^\D{2,}$")).rename("word").value_counts()
     if counts.is_empty():

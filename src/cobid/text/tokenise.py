@@ -1,6 +1,7 @@
 """The words of a phrase."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import polars as pl
@@ -36,6 +37,26 @@ def words_all(texts: pl.Series) -> pl.Series:
     """A list of words for each normalised phrase."""
     spaced = apply_where(texts, "[^a-z0-9 ]", lambda text: " ".join(words(text)))
     return spaced.str.split(" ").list.filter(pl.element() != "")
+
+
+def exploded(texts: pl.Series, split: Callable[[pl.Series], pl.Series] = words_all) -> tuple[pl.DataFrame, pl.Series]:
+    """A row for each word of each text, and the vocabulary in order, in which each word's `id` is a place.
+
+    The word is at place `at` among the `size` words of the text in `row`, in the `part` between two spaces with that
+    number. Each distinct part is `split` once.
+    """
+    parts, distinct = number_words(texts.fill_null("").str.split(" "))
+    words_of_parts, vocabulary = number_words(split(distinct))
+    found = words_of_parts.take(parts.items)
+    in_texts, each = Lists(found.starts[parts.starts], found.items), found.sizes()
+    columns = {
+        "row": in_texts.rows().astype(np.uint32),
+        "id": found.items.astype(np.uint32),
+        "at": in_texts.places().astype(np.int32),
+        "size": in_texts.sizes().astype(np.int32).repeat(in_texts.sizes()),
+        "part": parts.places().astype(np.int32).repeat(each),
+    }
+    return pl.DataFrame(columns).set_sorted("row"), vocabulary
 
 
 def number_words(words_of_texts: pl.Series) -> tuple[Lists, pl.Series]:

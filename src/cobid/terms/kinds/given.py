@@ -19,8 +19,9 @@ def held(tokens: Tokens, names: Sequence[str]) -> pl.DataFrame:
     names, language = sorted({normalise(name) for name in names if words(normalise(name))}), tokens.account.language
     if not names:
         return pl.DataFrame(schema=_FOUND)
-    rows = pl.Series(mentions(tokens.texts, names, language)).arg_true()
-    runs = tokens.runs(2 + max(len(words(name)) for name in names), rows)
+    among = pl.Series(mentions(tokens.texts, names, language)).gather(tokens.table["row"])
+    runs = tokens.runs(2 + max(len(words(name)) for name in names), among)
+    runs = runs.with_columns(words=tokens.spelt(runs))
     spelt = runs["words"].unique()
     found = [
         runs.filter(pl.col("words").is_in(spelt.filter(mentions(spelt, [name], language)).implode())).with_columns(

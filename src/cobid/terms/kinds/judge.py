@@ -7,7 +7,7 @@ import polars as pl
 
 from cobid.platforms.limits import is_asin
 from cobid.terms.kinds.given import held, marked
-from cobid.terms.kinds.model import Model, stored
+from cobid.terms.kinds.model import Model, chance_of, stored
 from cobid.terms.kinds.names import Names
 from cobid.terms.kinds.own import own_names
 from cobid.terms.kinds.tokens import Tokens
@@ -73,7 +73,7 @@ class Judge:
     def _judged(self, tokens: Tokens) -> pl.DataFrame:
         account, col = self.usage.account, pl.col
         generic = held(tokens, account.profile.generic)
-        sold = tokens.table["stem"].is_in(self._sold.implode())
+        sold = tokens.table["key"].is_in(self._sold.implode())
         guess = self.names.found(tokens, marked(tokens, generic) | sold)
         enough = self.usage.texts.height >= _FEWEST
         likely = guess.with_row_index("row").filter(col("chance") >= (RIVAL if enough else _RIVAL_UNAIDED))
@@ -89,11 +89,9 @@ class Judge:
                 likely.select("row", "sign", guessed=tokens.typed(likely), guess_first="first", guess_last="last")
             ),
             *tokens.by_text(generic.unique("row", keep="first").select("row", said_generic="name")),
-            *tokens.searches.select("text")
-            .join(self.usage.texts, "text", "left", maintain_order="left")
-            .select(col("converted", "bid_on", "sold").fill_null(False)),
+            *self.usage.beside(tokens, self.usage.texts).select(col("converted", "bid_on", "sold").fill_null(False)),
             rival=guess["chance"],
-            off=self.models["topic"].chances(self.topic.features(tokens)).round(4) if enough else 0.0,
+            off=chance_of(self.models["topic"].log_odds(self.topic.features(tokens))).round(4) if enough else 0.0,
             asin=is_asin(tokens.texts, account.platform),
         )
         shown = col("converted") | col("bid_on") | col("sold") | col("said_generic").is_not_null()
@@ -142,9 +140,9 @@ class Judge:
 
     @cached_property
     def _sold(self) -> pl.Series:
-        """The stems of what the profile says that the business sells."""
+        """The keys of the stems of what the profile says that the business sells."""
         table = self.usage.tokens.table
-        return table.filter(self.usage.texts["sold"].gather(table["row"]))["stem"]
+        return table.filter(self.usage.texts["sold"].gather(table["row"]))["key"]
 
 
 _GENERIC = pl.coalesce(

@@ -11,7 +11,23 @@ import polars as pl
 from cobid.core.arrays import Array
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-_CHUNK = 1 << 15
+_CHUNK = 1 << 14
+
+
+@dataclass(frozen=True)
+class Features:
+    """Some are each row's `own`. The others are `shared` by many rows, such as a word's by its uses."""
+
+    own: pl.DataFrame
+    shared: pl.DataFrame
+    ids: Array  # the row of `shared` for each row of `own`
+
+    def select(self, *names: str) -> pl.DataFrame:
+        """These features, or all of them, with a row for each row."""
+        own, shared = (
+            part.select(name for name in part.columns if name in names or not names) for part in (self.own, self.shared)
+        )
+        return pl.DataFrame([*own.cast(pl.Float32), *shared[self.ids]])
 
 
 @dataclass(frozen=True)
@@ -25,16 +41,23 @@ class Model:
     output: Array  # likewise
     bias: Array
 
-    def log_odds(self, features: pl.DataFrame) -> Array:
-        found = [np.zeros(0, np.float32)]
-        for rows in features.select(self.features).iter_slices(_CHUNK):
-            inputs = rows.to_numpy()
-            found.append(inputs @ self.direct + np.maximum(inputs @ self.hidden - self.thresholds, 0) @ self.output)
-        odds: Array = np.concatenate(found) + self.bias
-        return odds
+    def log_odds(self, features: Features | pl.DataFrame) -> Array:
+        def summed(rows: pl.DataFrame) -> Array:
+            weights = np.column_stack([self.direct, self.hidden])[[self.features.index(name) for name in rows.columns]]
+            sums: Array = rows.cast(pl.Float32).to_numpy() @ weights
+            return sums
 
-    def chances(self, features: pl.DataFrame) -> Array:
-        return chance_of(self.log_odds(features))
+        if isinstance(features, pl.DataFrame):
+            features = Features(features, pl.DataFrame(), np.zeros(features.height, np.int32))
+        if sorted([*features.own.columns, *features.shared.columns]) != sorted(self.features):
+            raise ValueError("The stored model was fitted on other features.")
+        shared = summed(features.shared) if features.shared.width else np.zeros((1, 1), np.float32)
+        shared = shared - np.append(-self.bias, self.thresholds)
+        odds = np.zeros(features.own.height, np.float32)
+        for start in range(0, len(odds), _CHUNK):
+            sums = summed(features.own.slice(start, _CHUNK)) + shared[features.ids[start : start + _CHUNK]]
+            odds[start : start + _CHUNK] = sums[:, 0] + np.maximum(sums[:, 1:], 0) @ self.output
+        return odds
 
 
 def chance_of(log_odds: Array) -> Array:

@@ -8,7 +8,8 @@ import polars as pl
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from cobid.terms.kinds.tokens import Tokens, beside, in_text
+from cobid.terms.kinds.model import Features
+from cobid.terms.kinds.tokens import Tokens, beside, in_text, slot
 from cobid.terms.kinds.usage import HABITS, Usage
 from cobid.terms.kinds.words import ORDINARY, STEPS
 
@@ -22,90 +23,101 @@ _SLOTS = {"narrow_slot": (-1, 1), "wide_slot": (-1, 1, 2)}
 class NameEvidence:
     usage: Usage
 
-    def features(self, tokens: Tokens) -> pl.DataFrame:
-        """A row for each row of `tokens.table`. A text that the account never saw counts as seen once."""
-        usage, col = self.usage, pl.col
-        words, rows = self._own if tokens is usage.tokens else self._read(tokens)
-        new, uses = col("new"), col("uses")
-        rows = rows.with_columns(
-            *tokens.by_word(tokens.by_stem(usage.stems.join(self._usual_slots, "stem", "left")).fill_null(0)),
-            new=~tokens.texts.is_in(usage.texts["text"].implode()).gather(rows["row"]),
-            next=beside(col("stem"), 1),
-        )
-        rows = self._with_slots(rows).join(usage.pairs, ["stem", "next"], "left", maintain_order="left")
-        rows = rows.with_columns(uses + new, **{f"here_{name}": habit for name, habit in HABITS.items()})
+    def features(self, tokens: Tokens) -> Features:
+        """Those of each row of `tokens.table`. Unless `tokens` are the account's own, each text counts as seen once."""
+        usage, col, new = self.usage, pl.col, tokens is not self.usage.tokens
+        facts, slots = self._own if not new else self._read(tokens)
+        habits = tokens.table.select(**HABITS) if new else usage.habits
+        words = facts.hstack(tokens.by_stem(usage.stems.join(self._usual_slots, "stem", "left")).fill_null(0))
+        ids, uses = tokens.table["id"].to_numpy(), col("uses")
+        if new:  # then each use of a word has figures of its own
+            words, ids = tokens.by_word(words), np.arange(tokens.table.height)
+            words = words.with_columns(
+                uses + 1, col("usual_slot") + slots["narrow_slot"], *(col(here.name) + here for here in habits)
+            )
         share = (uses / max(usage.texts.height, 50)).log10()
-        rows = rows.with_columns(
-            common=(share + 2).clip(0) * (uses > 2),
-            very_common=(share + 1.2).clip(0),
-            bound=col("together").fill_null(0) / (uses + 1),
-            bound_back=beside(col("together"), -1).fill_null(0) / (uses + 1),
-        )
-        near = {
-            f"{side}_{name}": beside(col(name), step).fill_null(0)
-            for side, step in (("previous", -1), ("next", 1))
-            for name in ("common", "odd", "closeness")
-        }
-        return rows.select(
-            *words,
-            *("common", "very_common", "bound", "bound_back", "model", "number", "intent", "firm", "legal", *_SLOTS),
-            *(f"here_{name}" for name in HABITS),
-            **{f"mostly_{name}": (col(name) + (new & col(f"here_{name}"))) / (uses + 1) for name in HABITS},
-            **near,
-            usual_slot=(col("usual_slot") + new * col("narrow_slot")) / uses,
-            uses=uses.log10().clip(upper_bound=1),
+        words = words.with_columns(common=(share + 2).clip(0) * (uses > 2), very_common=(share + 1.2).clip(0))
+        lone = col("very_common") == 0
+        words = words.with_columns(
             # A name that fills a large share of the searches is more often the device or make that products are for.
-            lone_firm=col("like_firm") ** 2
-            * (1 - col("in_dictionary") / 2)
-            * (col("very_common") == 0)
-            * ~col("legal"),
-            lone_odd=col("odd") ** 2 * (col("very_common") == 0) * (col("content") & ~col("model")),
+            lone_firm=col("like_firm") ** 2 * (1 - col("in_dictionary") / 2) * lone,
+            lone_odd=col("odd") ** 2 * lone,
+        )
+        at_hand = words.select("uses", "common", "odd", "closeness", "lone_firm", "lone_odd").cast(pl.Float32)[ids]
+        rows = tokens.table.hstack(at_hand).with_columns(together=self._together(tokens), rare=col("common") == 0)
+        of_uses = rows.select(
+            *("model", "number", "intent", "firm", "legal", *slots),
+            *(here.alias(f"here_{here.name}") for here in habits),
+            **{
+                f"{side}_{name}": beside(col(name), step).fill_null(0)
+                for side, step in (("previous", -1), ("next", 1))
+                for name in ("common", "odd", "closeness")
+            },
+            bound=col("together") / (uses + 1),
+            bound_back=beside(col("together"), -1).fill_null(0) / (uses + 1),
+            lone_firm=col("lone_firm") * ~col("legal"),
+            lone_odd=col("lone_odd") * (col("content") & ~col("model")),
+            text_size=col("size").clip(upper_bound=8).cast(pl.Float32).log(),
+            other_rare=(in_text(col("rare")) - col("rare")).clip(upper_bound=3),
+            before_legal=beside(col("legal") | col("firm"), 1).fill_null(False),
+        )
+        of_words = words.select(
+            *(*facts.columns, "common", "very_common"),
+            **{f"mostly_{name}": col(name) / (uses + 1) for name in HABITS},
+            usual_slot=col("usual_slot") / uses,
+            uses=uses.log10().clip(upper_bound=1),
             inflected=col("forms") > 1,
             in_keywords=col("bid_on") / (uses + 1),
-            text_size=col("size").clip(upper_bound=8).log(),
-            other_rare=(in_text(col("common") == 0) - (col("common") == 0)).clip(upper_bound=3),
-            before_legal=beside(col("legal") | col("firm"), 1).fill_null(False),
-        ).cast(pl.Float32)
+        )
+        return Features(of_uses, of_words.cast(pl.Float32), ids)
 
     @cached_property
-    def _own(self) -> tuple[list[str], pl.DataFrame]:
+    def _own(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         return self._read(self.usage.tokens)
 
-    def _read(self, tokens: Tokens) -> tuple[list[str], pl.DataFrame]:
-        """The names of the features that a word has wherever it stands, and `tokens.table` with them and its slots."""
-        words = self._word_features(tokens)
-        slots = {
-            name: pl.struct(beside(pl.col("stem"), step).alias(str(step)) for step in steps).hash()
-            for name, steps in _SLOTS.items()
-        }
-        return words.columns, tokens.table.with_columns(
-            *tokens.by_word(words), **{f"{name}_key": key for name, key in slots.items()}
-        )
+    @cached_property
+    def _own_facts(self) -> pl.DataFrame:
+        return self._word_features(self.usage.tokens)
+
+    def _read(self, tokens: Tokens) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The features that a word has wherever it stands, and for each use how odd the other words in its slots are."""
+        col, own = pl.col, tokens is self.usage.tokens
+        facts = self._own_facts if own else self._word_features(tokens)
+        counted = col("content") & ~col("model") & own  # a word is no evidence for itself
+        rows = tokens.table.select(counted=counted, odd=counted * facts["odd"].gather(tokens.table["id"]))
+        oddness = (col("oddness").fill_null(0) - col("odd")).clip(0)
+        slots = {}
+        for name, (keys, known) in self._slots.items():
+            found = rows.with_columns(key=keys if own else slot(tokens, _SLOTS[name]))
+            found = found.join(known, "key", "left", maintain_order="left")
+            slots[name] = found.select((oddness + 0.4) / (col("fillers").fill_null(0) - col("counted") + 2)).to_series()
+        return facts, pl.DataFrame(slots).cast(pl.Float32)
 
     @cached_property
-    def _slots(self) -> dict[str, pl.DataFrame]:
-        """For each slot, how many different words fill it and how odd they are in all."""
-        rows = self._own[1].filter("content", ~pl.col("model"))
-        return {
-            name: rows.unique([f"{name}_key", "id"])
-            .group_by(f"{name}_key")
-            .agg(fillers=pl.len(), oddness=pl.sum("odd").round(4))
-            for name in _SLOTS
-        }
-
-    def _with_slots(self, rows: pl.DataFrame) -> pl.DataFrame:
-        counted = ~pl.col("new") & pl.col("content") & ~pl.col("model")  # a word is no evidence for itself
-        oddness = (pl.col("oddness").fill_null(0) - counted * pl.col("odd")).clip(0)
-        for name, slots in self._slots.items():
-            rows = rows.join(slots, f"{name}_key", "left", maintain_order="left")
-            rows = rows.with_columns(((oddness + 0.4) / (pl.col("fillers").fill_null(0) - counted + 2)).alias(name))
-            rows = rows.drop("fillers", "oddness")
-        return rows
+    def _slots(self) -> dict[str, tuple[pl.Series, pl.DataFrame]]:
+        """The slot of each use, and for each slot how many different words fill it and how odd they are in all."""
+        tokens, col, found = self.usage.tokens, pl.col, {}
+        rows = tokens.table.select("id", "content", "model", odd=self._own_facts["odd"].gather(tokens.table["id"]))
+        for name, steps in _SLOTS.items():
+            keys = slot(tokens, steps)
+            filled = rows.with_columns(key=keys).filter("content", ~col("model"))
+            filled = filled.filter((col("key") + col("id").hash()).is_first_distinct())
+            found[name] = keys, filled.group_by("key").agg(fillers=pl.len(), oddness=pl.sum("odd").round(4))
+        return found
 
     @cached_property
     def _usual_slots(self) -> pl.DataFrame:
-        rows = self._with_slots(self._own[1].select("stem", "content", "model", "odd", pl.col("^.*_key$"), new=False))
-        return rows.group_by("stem").agg(usual_slot=pl.sum("narrow_slot").round(4))
+        tokens = self.usage.tokens
+        sums = tokens.vocabulary.select("stem", usual_slot=tokens.sums(self._own[1]["narrow_slot"]))
+        return sums.group_by("stem").agg(pl.sum("usual_slot").round(4))
+
+    def _together(self, tokens: Tokens) -> pl.Series:
+        """How often the account has each word followed by the one that follows it here."""
+        own = self.usage.tokens
+        pairs = slot(tokens, (0, 1)).to_frame("key")
+        counts = (pairs if tokens is own else slot(own, (0, 1)).to_frame("key")).group_by("key").len()
+        together = pairs.join(counts, "key", "left", maintain_order="left")["len"].fill_null(0)
+        return together.cast(pl.Float32) * (tokens.table["at"] < tokens.table["size"] - 1)
 
     def _word_features(self, tokens: Tokens) -> pl.DataFrame:
         usage, col, word, vectors = self.usage, pl.col, pl.col("word"), tokens.word_vectors

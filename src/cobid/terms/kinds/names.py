@@ -11,9 +11,7 @@ from cobid.terms.kinds.name_features import NameEvidence
 from cobid.terms.kinds.tokens import Tokens, beside
 from cobid.terms.kinds.usage import Usage
 
-MAY_NAME = ~pl.any_horizontal("filler", "purpose", "link") & ~pl.col("word").str.contains(
-    r"^[\d./]+([a-z]{2,4}|[vwl])?$"
-)  # nor `400kw`
+MAY_NAME = ~pl.any_horizontal("filler", "purpose", "link", "amount")
 _POOLED = 0.6  # how far a word's log odds move towards their mean over all its searches
 _PART_OF_NAME = 0.4  # the chance from which a word beside the likeliest one belongs to the name too
 _PLAINLY = 0.8  # and from which it does although the account uses it often
@@ -66,16 +64,16 @@ class Names:
     @cached_property
     def _usual(self) -> pl.DataFrame:
         """So that a name is one in all its searches, however long they are."""
-        return (
-            self._own.group_by("id")
-            .agg(pl.first("word"), usual=pl.col("odds").cast(pl.Float64).mean().round(4))
-            .drop("id")
-        )
+        tokens = self.usage.tokens
+        usual = tokens.sums(self._own["odds"]) / tokens.sums(pl.ones(tokens.table.height, eager=True))
+        return tokens.vocabulary.select("word", usual=usual.round(4))
 
     def words(self, tokens: Tokens, ruled_out: pl.Series) -> pl.DataFrame:
         """`tokens.table` with the `chance` that each word is a firm's name, and what a reason may cite."""
         rows = self._own if tokens is self.usage.tokens else self._judged(tokens)
-        rows = rows.join(self._usual, "word", "left", maintain_order="left")
+        words = tokens.vocabulary.select("word", letters=pl.col("word").str.len_chars())
+        words = words.join(self._usual, "word", "left", maintain_order="left").drop("word")
+        rows = rows.hstack(tokens.by_word(words))
         odds = pl.col("odds") + _POOLED * (pl.col("usual") - pl.col("odds")).fill_null(0)
         # Searches lead with `womens` or `gartenzaun` as they do with a name, and labelled examples of those are few.
         trade = (pl.col("ordinary_compound") > 0) & (pl.col("compound_of_core") > 0) & (pl.col("here_with_legal") == 0)
@@ -89,7 +87,7 @@ class Names:
             (pl.col("unknown") > 0) & (pl.col("lone_odd") >= 0.9) & (pl.col("at") == 0) & (pl.col("next_common") > 0)
         )
         coined &= not self.usage.account.language.grammar.joints  # there an unknown word is often a compound
-        known = (pl.col("lone_firm") >= 0.8) & (pl.col("common") < 0.3) & (pl.col("word").str.len_chars() > 4)
+        known = (pl.col("lone_firm") >= 0.8) & (pl.col("common") < 0.3) & (pl.col("letters") > 4)
         odds = pl.max_horizontal(odds + self._prior, pl.when(coined | known).then(_AT_LEAST))
         # Jargon, such as `hepa`, is in the account's own keywords, and often stands where a name does not.
         jargon = nameless & (pl.col("in_keywords") > 0) & (pl.col("uses") >= 1) & (pl.col("mostly_first") < _LEADS)
@@ -99,7 +97,8 @@ class Names:
     @cached_property
     def _prior(self) -> float:
         """A shift of all log odds: where few searches name a firm, a doubtful word is less likely to."""
-        likeliest = self._own.filter(MAY_NAME).group_by("row").agg(pl.max("odds")).sort("row")["odds"].to_numpy()
+        odds = self._own.select(pl.when(MAY_NAME).then("odds")).to_series()
+        likeliest = self.usage.tokens.over_texts(np.fmax, odds).drop_nulls().to_numpy()
         share = (chance_of(likeliest).sum() + 50 * _USUAL_SHARE) / (len(likeliest) + 50)
         return round(_PRIOR * float(np.log(share / _USUAL_SHARE).clip(-1, 1)), 3)
 
@@ -118,7 +117,7 @@ class Names:
         everyday = (
             (col("in_dictionary") > 0) & (col("frequency") >= _EVERYDAY) & (col("like_firm") + col("like_person") < 0.7)
         )
-        weak = everyday | (col("word").str.len_chars() <= 2)
+        weak = everyday | (col("letters") <= 2)
         plain = col("content") & ((col("in_dictionary") > 0) | (col("ordinary_compound") > 0))
         rows = rows.with_columns(
             **{
@@ -136,15 +135,15 @@ class Names:
             first=col("index") - (col("before") | (alone & ~col("plain_after") & col("plain_before"))),
             last=col("index") + (col("after") | (alone & col("plain_after"))),
         )
-        best = rows.group_by("row").agg(
-            index=col("index").get(col("rank").arg_max()), any=1 - (-col("chance").clip(0, 0.999)).log1p().sum().exp()
-        )
-        best = best.join(rows, "index").select("row", "first", "last", "stem", chance="any", sign=_SIGN)
-        return tokens.by_text(best).with_columns(col("chance").fill_null(0).round(4))
+        highest = tokens.over_texts(np.fmax, rows["rank"]).gather(rows["row"])
+        best = rows.select("row", "first", "last", col("rank").cast(pl.Float32), sign=_SIGN).filter(rank=highest)
+        none = tokens.over_texts(np.multiply, 1 - rows["chance"].clip(0, 0.999)).cast(pl.Float64)
+        best = best.filter(col("row").ne_missing(col("row").shift())).drop("rank")
+        return tokens.by_text(best).with_columns(chance=(1 - none).fill_null(0).round(4))
 
 
 _SIGN = pl.coalesce(
-    pl.when(condition).then(pl.lit(sign))
+    pl.when(condition).then(pl.lit(sign, pl.Categorical))
     for condition, sign in (
         (pl.col("here_with_legal") > 0, "the search has a company's legal form"),
         (pl.col("like_firm") >= 0.6, "it reads like a brand"),

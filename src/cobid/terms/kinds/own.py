@@ -24,7 +24,7 @@ def own_names(usage: Usage) -> dict[str, str]:
 def _words(usage: Usage) -> pl.DataFrame:
     """Each stem with its sums, and with the facts of its commonest spelling."""
     tokens = usage.tokens
-    used = tokens.table.group_by("id").len("typed").join(tokens.vocabulary.drop("vector"), "id")
+    used = tokens.vocabulary.drop("vector").with_columns(typed=tokens.sums(pl.ones(tokens.table.height, eager=True)))
     spelt = used.sort("typed", "word", descending=[True, False]).unique("stem", keep="first").join(usage.stems, "stem")
     plain = pl.any_horizontal("number", "filler", "legal", "town") | (pl.col("is_place") > pl.col("uses") / 2)
     return spelt.filter(~plain).sort("stem")
@@ -45,9 +45,9 @@ def _from_campaigns(usage: Usage) -> dict[str, str]:
     if not within or not beyond:
         return {}
     table = usage.tokens.table
-    counts = table.select("stem", "at", *flags[table["row"]]).filter("searched").group_by("stem")
+    counts = table.select("key", "at", *flags[table["row"]]).filter("searched").group_by("key")
     shares = counts.agg(here=pl.sum("inside") / within, elsewhere=(~pl.col("inside")).sum() / beyond, at=pl.mean("at"))
-    found = _words(usage).join(shares, "stem").filter(pl.col("here") >= 0.4, pl.col("elsewhere") <= 0.02)
+    found = _words(usage).join(shares, "key").filter(pl.col("here") >= 0.4, pl.col("elsewhere") <= 0.02)
     found = found.sort(pl.col("here").round(1), -pl.col("at"), "word", descending=True)
     coined = found.filter(~ORDINARY)["word"].head(1).to_list()
     # A name of ordinary words, such as Copper Finch, is all of them.
@@ -80,7 +80,7 @@ def _from_figures(usage: Usage) -> dict[str, str]:
 def _product_lines(usage: Usage, brands: dict[str, str]) -> dict[str, str]:
     """Coined words that are often searched with the brand, and seldom without it."""
     rows = held(usage.tokens, list(brands))["row"]
-    beside = usage.tokens.table.filter(pl.col("row").is_in(rows.implode())).group_by("stem").len("beside")
-    found = _words(usage).join(beside, "stem").filter(~ORDINARY, pl.col("frequency") < 2.5, ~pl.col("model"))
+    beside = usage.tokens.table.filter(pl.col("row").is_in(rows.implode())).group_by("key").len("beside")
+    found = _words(usage).join(beside, "key").filter(~ORDINARY, pl.col("frequency") < 2.5, ~pl.col("model"))
     found = found.filter(pl.col("beside") >= _FEWEST, pl.col("beside") >= 0.4 * pl.col("uses"))
     return dict.fromkeys(found["word"].sort(), "which is mostly searched together with your brand")

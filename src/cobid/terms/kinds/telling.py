@@ -36,9 +36,9 @@ class Telling:
         if not rows["unwanted"].count():
             return rows.with_columns(telling=pl.lit(None, pl.String))
         runs = self._candidates(tokens, rows)
-        runs = runs.join(self._tallies(runs["key"]), "key", "left").with_columns(
-            col("hits", "against", "protected", "strays", "chance").fill_null(0)
-        )
+        runs = runs.join(
+            self._tallies(runs["key"], tokens.table["key"].gather(runs["first"])), "key", "left"
+        ).with_columns(col("hits", "against", "protected", "strays", "chance").fill_null(0))
         # One doubtful search does not show that its words are never wanted. All the searches that hold them may.
         trust, single = self.wishes.trust, col("first") == col("last")
         weak = single & (col("vague") | col("modifier"))
@@ -56,7 +56,7 @@ class Telling:
         """The runs of unwanted searches that hold all the words of the cause, or if off topic any stray word."""
         col, usage = pl.col, self.wishes.judge.usage
         unwanted = rows.filter(col("unwanted").is_not_null())
-        words = self.wishes.judge.topic.words.of(tokens).with_row_index("index")
+        words = self.wishes.judge.topic.words.in_texts(tokens, rows["unwanted"].is_not_null())
         words = words.join(
             unwanted.select("row", "unwanted", "cause", "confidence", "served", "first", "last"),
             "row",
@@ -100,7 +100,7 @@ class Telling:
             solid=solid,
             novelty=col("novelty") * col("is_cause"),
         )
-        runs = tokens.runs(_LONGEST, unwanted["row"])
+        runs = tokens.runs(_LONGEST, rows["unwanted"].is_not_null().gather(tokens.table["row"]))
         inside = runs.select("first", "last", index=pl.int_ranges("first", col("last") + 1, dtype=pl.UInt32)).explode(
             "index"
         )
@@ -122,8 +122,8 @@ class Telling:
         )
         return runs.join(facts.filter(whole, "edges", "solid"), ["first", "last"])
 
-    def _tallies(self, keys: pl.Series) -> pl.DataFrame:
-        """For each key, the account's texts that hold it: all `hits`, those `against` it, those `protected`."""
+    def _tallies(self, keys: pl.Series, beginnings: pl.Series) -> pl.DataFrame:
+        """For the key of each run, the account's texts that hold it: all `hits`, those `against` it, those `protected`."""
         col = pl.col
         texts = self.own.select(
             "row",
@@ -132,9 +132,8 @@ class Telling:
             chance=ASTRAY,
             protected=col("converted") | col("bid_on") | col("kept") | col("spared") | (col("kind") == "brand"),
         )
-        holding = self._runs.filter(col("key").is_in(keys.implode())).join(texts, "row")
+        tokens = self.wishes.judge.usage.tokens
+        runs = tokens.runs(_LONGEST, tokens.table["key"].is_in(beginnings.unique().implode()))
+        runs = runs.filter(col("key").is_in(keys.implode()))
+        holding = texts[runs["row"]].with_columns(runs["key"])
         return holding.group_by("key").agg(pl.sum("against", "protected", "strays", "chance"), hits=pl.len())
-
-    @cached_property
-    def _runs(self) -> pl.DataFrame:
-        return self.wishes.judge.usage.tokens.runs(_LONGEST).select("row", "key")

@@ -2,18 +2,22 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from cobid.account.account import Account
-from cobid.core.arrays import Array
+from cobid.core.arrays import Array, offsets, pack, scrambled
 from cobid.terms.intents import intents_of
-from cobid.terms.kinds.words import unit, unpacked, word_facts
+from cobid.terms.kinds.words import unpacked, word_facts
 from cobid.terms.places import places_of
 from cobid.terms.places.area import area_of
 from cobid.terms.places.gazetteer import ALSO_A_NAME, CLEAR, readings
-from cobid.text import words_all
+from cobid.text.tokenise import exploded
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 # Small words of the seven languages that cobid knows well. None belongs to one trade.
 _ROLES = {
@@ -26,6 +30,8 @@ _ROLES = {
     " met zonder de da di du",
 }
 _HEAD_FIRST = ("fr", "es", "it", "pt")  # `colchón barato`, where English has `cheap mattress`
+_TEXT_START = pl.int_range(pl.len(), dtype=pl.Int32) - pl.col("at")  # the row of `table` with the text's first word
+_TEXT_END = _TEXT_START + pl.col("size") - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,18 +48,13 @@ class Tokens:
         return self.texts.to_frame("text").with_row_index("row").with_columns(*found[0], *found[1])
 
     @cached_property
-    def _words(self) -> pl.DataFrame:
-        rows = _exploded(self.texts)
-        run = pl.col("row").rle()
-        sizes = rows.select(run.struct.field("len").cast(pl.Int64)).to_series().to_numpy()
-        return rows.with_columns(
-            at=np.arange(rows.height) - (sizes.cumsum() - sizes).repeat(sizes), size=sizes.repeat(sizes)
-        )
+    def _words(self) -> tuple[pl.DataFrame, pl.Series]:
+        return exploded(self.texts)
 
     @cached_property
     def vocabulary(self) -> pl.DataFrame:
-        """The distinct words in order, each with its `id`, its `stem`, its roles and its general facts."""
-        language, words = self.account.language, self._words["word"].unique().sort()
+        """The distinct words in order, each with its `id`, its `stem` (hashed as `key`), its roles and its facts."""
+        language, words = self.account.language, self._words[1]
         towns = readings(words, language).filter(pl.col("country").is_in(area_of(self.account).countries))
         return (
             word_facts(words, language)
@@ -64,10 +65,12 @@ class Tokens:
                 **{role: words.is_in(listed.split()) for role, listed in _ROLES.items()},
                 filler=words.is_in(language.stop_words),
                 number=words.str.contains(r"^\d"),
+                amount=words.str.contains(r"^[\d./]+([a-z]{2,4}|[vwl])?$"),  # `400kw`, and not `3m`
                 model=words.str.contains(r"^\D+\d"),
                 town=words.is_in(towns.filter(doubt=CLEAR)["words"].implode()),
                 town_or_name=words.is_in(towns.filter(doubt=ALSO_A_NAME)["words"].implode()),
             )
+            .with_columns(key=pl.col("stem").hash())
         )
 
     @cached_property
@@ -77,23 +80,31 @@ class Tokens:
         `place` and `intent` mark the words that tell those. `content` is all but small words, numbers and places.
         The `head` is the noun that says what is wanted: `case` in `red case for a phone`.
         """
-        known = self.vocabulary.select("id", "word", "stem", *_ROLES, "filler", "number", "model")
-        rows = self._words.join(known, "word", maintain_order="left")
-        telling = pl.when(pl.col("intent") != "buying").then("intent_words")
-        for role, column in (("place", pl.col("place_words")), ("intent", telling)):
-            held = _exploded(self.searches.select(column).to_series()).select("row", "word", pl.lit(True).alias(role))
-            rows = rows.join(held.unique(), ["row", "word"], "left", maintain_order="left")
+        rows = self._words[0]
+        rows = rows.hstack(
+            self.vocabulary.select("word", "key", *_ROLES, "filler", "number", "amount", "model")[rows["id"]]
+        )
         rows = rows.with_columns(
-            pl.col("place", "intent").fill_null(False),
+            place=self._among(pl.col("place_words")),
+            intent=self._among(pl.when(pl.col("intent") != "buying").then("intent_words")),
             legal=pl.col("legal") & ~beside(pl.col("number"), -1).fill_null(False),  # `5 kg`
         )
         rows = rows.with_columns(content=~pl.any_horizontal("filler", "number", "place", "purpose", "link", "legal"))
         rows = rows.with_columns(linked=(pl.col("purpose") | pl.col("link")) & (so_far(pl.col("content")) > 0))
-        rows = rows.with_columns(
-            main=pl.when(pl.col("content") & ~pl.col("model") & (so_far(pl.col("linked")) == 0)).then("at")
-        )
-        head = pl.min("main") if self.account.language.code in _HEAD_FIRST else pl.max("main")
-        return rows.with_columns(head=pl.col("at").eq_missing(head.over("row"))).drop("linked", "main")
+        rows = rows.with_columns(main=pl.col("content") & ~pl.col("model") & (so_far(pl.col("linked")) == 0))
+        main, rows = pl.col("main"), rows.with_columns(nth=so_far(pl.col("main")))
+        nth = 1 if self.account.language.code in _HEAD_FIRST else pl.col("nth").gather(_TEXT_END)
+        return rows.with_columns(head=main & (pl.col("nth") == nth)).drop("linked", "main", "nth")
+
+    def _among(self, words: pl.Expr) -> pl.Series:
+        """Whether each word of each text is one of the `words` that `searches` has for that text."""
+        rows, vocabulary = self._words
+        some = self.searches.select("row", words=words).drop_nulls()
+        held, spelt = exploded(some["words"])
+        held = pl.DataFrame({"row": some["row"].gather(held["row"]), "word": spelt.gather(held["id"])})
+        held = held.join(vocabulary.to_frame("word").with_row_index("id"), "word")
+        these, those = (pl.Series(pack(part["row"].to_numpy(), part["id"].to_numpy())) for part in (rows, held))
+        return these.is_in(those.implode())
 
     def by_word(self, columns: pl.DataFrame) -> pl.DataFrame:
         """Columns that have a row for each word of the vocabulary, with a row for each row of `table`."""
@@ -105,23 +116,32 @@ class Tokens:
 
     def by_text(self, found: pl.DataFrame) -> pl.DataFrame:
         """The other columns of a table that has some of the values of `row`, with a row for each text."""
-        return self.searches.select("row").join(found, "row", "left", maintain_order="left").drop("row")
+        nowhere = pl.repeat(None, len(self.texts), dtype=pl.UInt32, eager=True)
+        places = nowhere.scatter(found["row"], pl.int_range(found.height, dtype=pl.UInt32, eager=True))
+        return found.drop("row").select(pl.all().gather(places))
 
-    def runs(self, longest: int, texts: pl.Series | None = None) -> pl.DataFrame:
-        """Each run of up to `longest` neighbouring words: `row, first, last` (rows of `table`), its `words`, and
-        its stems as `key`. `texts` are the values of `row` to look in."""
-        rows = self.table.select("row", "at", "size", "word", "stem").with_row_index("first")
-        rows = rows if texts is None else rows.filter(pl.col("row").is_in(texts.implode()))
-        return pl.concat(
-            rows.with_columns(
-                last=pl.col("first") + length,
-                **{
-                    name: pl.concat_str([pl.col(column).shift(-step) for step in range(length + 1)], separator=" ")
-                    for name, column in (("words", "word"), ("key", "stem"))
-                },
-            ).filter(pl.col("at") + length < pl.col("size"))
-            for length in range(longest)
-        ).select("row", "first", "last", "words", "key")
+    def runs(self, longest: int, among: pl.Series) -> pl.DataFrame:
+        """Each run of up to `longest` neighbouring words that begins at a row of `table` flagged in `among`.
+
+        It has its text's `row`, its `first` and `last` rows of `table`, and a hash of its stems as `key`.
+        """
+        row, keys = (self.table[name].to_numpy() for name in ("row", "key"))
+        left = (self.table["size"] - self.table["at"]).to_numpy()
+        first, found = among.arg_true().to_numpy(), []
+        key = keys[first]
+        for step in range(1, longest + 1):
+            found.append(pl.DataFrame({"row": row[first], "first": first, "last": first + step - 1, "key": key}))
+            longer = left[first] > step
+            first = first[longer]
+            key = scrambled(key[longer]) + keys[first + step]
+        return pl.concat(found)
+
+    def spelt(self, runs: pl.DataFrame) -> pl.Series:
+        """The words of each run, with spaces between them."""
+        words = pl.lit(self.table["word"]).gather(pl.int_ranges("first", pl.col("last") + 1).explode().drop_nulls())
+        sizes = (runs["last"] - runs["first"] + 1).to_numpy()
+        found = runs.select(word=words).with_columns(run=np.arange(runs.height).repeat(sizes))
+        return found.group_by("run", maintain_order=True).agg(pl.col("word").str.join(" "))["word"]
 
     def typed(self, runs: pl.DataFrame) -> pl.Series:
         """Runs as the searcher typed them, from space to space: `m&v` and `kohl's`, not `m v` and `kohls`."""
@@ -134,27 +154,27 @@ class Tokens:
     def word_vectors(self) -> Array:
         return unpacked(self.vocabulary["vector"])
 
-    def vectors(self, weights: Array) -> Array:
-        """Each text's weighted mean of word vectors, of length 1. `weights` has an entry for each row of `table`."""
+    def bags(self, weights: Array | None = None) -> "csr_array":
+        """A sparse matrix of texts by words, with 1 or one of the `weights` for each row of `table`."""
         from scipy.sparse import csr_array
 
-        places = self.table["row"].to_numpy(), self.table["id"].to_numpy()
-        bags = csr_array((weights.astype(np.float32), places), shape=(len(self.texts), self.vocabulary.height))
-        return unit(bags @ self.word_vectors)
+        values = np.ones(self.table.height, np.float32) if weights is None else weights.astype(np.float32)
+        return csr_array((values, self.table["id"].to_numpy(), self._starts), (len(self.texts), self.vocabulary.height))
 
+    @cached_property
+    def _starts(self) -> Array:
+        return offsets(np.bincount(self.table["row"], minlength=len(self.texts)))
 
-def _exploded(texts: pl.Series) -> pl.DataFrame:
-    """`row, word`, and the number of the `part` between two spaces that holds the word."""
-    parts = texts.str.split(" ").to_frame("word").with_row_index("row").drop_nulls()
-    parts = parts.with_columns(part=pl.int_ranges(pl.col("word").list.len())).explode("word", "part")
-    distinct = parts["word"].unique()
-    split = pl.DataFrame({"word": distinct, "words": words_all(distinct)})
-    return (
-        parts.join(split, "word", maintain_order="left")
-        .select("row", "part", word="words")
-        .explode("word")
-        .drop_nulls()
-    )
+    def over_texts(self, combine: np.ufunc, values: pl.Series) -> pl.Series:
+        """For each text, the `values` in its rows of `table` combined. A text without words gets null."""
+        worded = np.diff(self._starts) > 0
+        found = np.full(len(worded), np.nan, np.float32)
+        found[worded] = combine.reduceat(values.cast(pl.Float32).to_numpy(), self._starts[:-1][worded])
+        return pl.Series(values.name, found, nan_to_null=True)
+
+    def sums(self, values: pl.Series) -> pl.Series:
+        """For each word of the vocabulary, the sum of the `values` in its rows of `table`."""
+        return pl.Series(values.name, np.bincount(self.table["id"], values.cast(pl.Float64), self.vocabulary.height))
 
 
 def beside(column: pl.Expr, step: int) -> pl.Expr:
@@ -162,12 +182,20 @@ def beside(column: pl.Expr, step: int) -> pl.Expr:
     return pl.when((pl.col("at") + step).is_between(0, pl.col("size") - 1)).then(column.shift(-step))
 
 
+def slot(tokens: Tokens, steps: tuple[int, ...]) -> pl.Series:
+    """For each row of `table`, a hash of the stems that are these many places further on."""
+    key = np.zeros(tokens.table.height, np.uint64)
+    for step in steps:
+        key = scrambled(key) + tokens.table.select(beside(pl.col("key"), step).fill_null(1)).to_series().to_numpy()
+    return pl.Series(key)
+
+
 def so_far(flags: pl.Expr) -> pl.Expr:
     """How many words of the same text have the flag, up to and with this one."""
     total = flags.cum_sum()
-    return total - (total - flags).gather(pl.int_range(pl.len()) - pl.col("at"))
+    return total - (total - flags).gather(_TEXT_START)
 
 
 def in_text(flags: pl.Expr) -> pl.Expr:
     """How many words of the same text have the flag."""
-    return so_far(flags).gather(pl.int_range(pl.len()) - pl.col("at") + pl.col("size") - 1)
+    return so_far(flags).gather(_TEXT_END)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from cobid.core.arrays import Array
+from cobid.core.arrays import Array, Lists, find
 from cobid.reports.tables import IN_ACCOUNT
 from cobid.terms.kinds.tokens import Tokens
 from cobid.terms.kinds.topic_words import TopicWords, best_match
@@ -47,22 +47,23 @@ class Topic:
 
     def _measures(self, tokens: Tokens) -> pl.DataFrame:
         col, usage = pl.col, self.usage
-        words = self.words.of(tokens).select(
-            "row",
+        figures = self.words.of(tokens).select("product", "refusal_lift", "novelty", "idf", "company", "headship")
+        words = tokens.table.hstack(tokens.by_word(figures.cast(pl.Float32))).select(
             "product",
-            pl.when("content").then(col("refusal_lift", "novelty", "idf", "company")),
+            pl.when("content").then(col("refusal_lift", "novelty")),
             pl.when("head").then("headship"),
+            col("idf", "company") * col("content"),
             head_novelty=pl.when("head").then("novelty"),
+            content="content",
+            size=1,
         )
-        found = words.group_by("row").agg(
-            pl.max("product", "refusal_lift", "novelty", "headship", "head_novelty"),
-            pl.mean("idf", "company"),
-            size=pl.len().log(),
-        )
+        summed = "idf", "company", "content", "size"
+        found = pl.DataFrame([tokens.over_texts(np.add if one.name in summed else np.fmax, one) for one in words])
+        found = found.with_columns((col("idf", "company") / col("content")).fill_nan(None), col("size").log())
         vectors = self._own_vectors if tokens is usage.tokens else self._vectors(tokens)
-        known = tokens.searches.select("text").join(self._in_groups, "text", "left", maintain_order="left")
+        known = usage.beside(tokens, self._in_groups)
         return (
-            tokens.by_text(found)
+            found.drop("content")
             .with_columns(
                 known["like_group"],
                 like_anchor=pl.when(_has_meaning(vectors)).then(
@@ -74,8 +75,9 @@ class Topic:
         )
 
     def _vectors(self, tokens: Tokens) -> Array:
-        weights = self.words.of(tokens).select(pl.col("content") * (pl.col("idf") + 1).sqrt())
-        return tokens.vectors(weights.to_series().to_numpy())
+        """Each text's weighted mean of word vectors, of length 1."""
+        weights = (self.words.of(tokens)["idf"] + 1).sqrt().gather(tokens.table["id"]) * tokens.table["content"]
+        return unit(tokens.bags(weights.to_numpy()) @ tokens.word_vectors)
 
     @cached_property
     def _own_vectors(self) -> Array:
@@ -91,44 +93,40 @@ class Topic:
         """The largest share of one anchor's words that each text holds. To hold a whole one is to narrow it."""
         from scipy.sparse import csr_array
 
-        def held(tokens: Tokens) -> pl.DataFrame:
-            return (
-                self.words.of(tokens)
-                .filter("content")
-                .select("row", "stem", "idf")
-                .unique(["row", "stem"], maintain_order=True)
-            )
-
-        anchors = held(self.usage.tokens).filter(pl.col("row").is_in(self._anchor_rows))
-        weight, stems = (pl.col("idf") + 1).sqrt(), anchors["stem"].unique().sort()
+        own = self.usage.tokens
+        chosen = pl.zeros(len(own.texts), pl.Boolean, eager=True).scatter(self._anchor_rows, True)
+        anchors = self.words.in_texts(own, chosen).filter("content").unique(["row", "key"], maintain_order=True)
+        weight, keys = (pl.col("idf") + 1).sqrt(), anchors["key"].unique().sort().to_numpy()
         anchors = anchors.with_columns(share=weight / (weight.sum().over("row") + 1), place=pl.col("row").rle_id())
-        shares = np.zeros((len(self._anchor_rows), len(stems)), np.float32)
-        shares[anchors["place"], stems.search_sorted(anchors["stem"])] = anchors["share"]
-        words = held(tokens).filter(pl.col("stem").is_in(stems.implode()))
-        places = words["row"].to_numpy(), stems.search_sorted(words["stem"]).to_numpy()
-        return best_match(
-            csr_array((np.ones(words.height, np.float32), places), (len(tokens.texts), len(stems))), shares
-        )
+        shares = np.zeros((len(self._anchor_rows), len(keys)), np.float32)
+        shares[anchors["place"], find(keys, anchors["key"].to_numpy())] = anchors["share"]
+        column = find(keys, tokens.vocabulary["key"].to_numpy())[tokens.table["id"]]
+        wanted = (column >= 0) & tokens.table["content"].to_numpy()
+        held = Lists.from_pairs(tokens.table["row"].to_numpy()[wanted], column[wanted], len(tokens.texts))
+        entries = np.ones(len(held.items), np.float32), held.items, held.starts
+        return best_match(csr_array(entries, (len(held), len(keys))), shares)
 
     @cached_property
     def _in_groups(self) -> pl.DataFrame:
         """How like each search is to the rest of an ad group in which it was seen."""
-        from scipy.sparse import csr_array
-
         usage, vectors = self.usage, self._own_vectors
         numbered = usage.texts.select("text").with_row_index("row").filter(_has_meaning(vectors))
-        seen = usage.account.searches.select(*IN_ACCOUNT, text="query").unique().join(numbered, "text")
-        groups = seen.sort(*IN_ACCOUNT, "row").select("text", "row", group=pl.struct(IN_ACCOUNT).rle_id())
-        row, group = groups["row"].to_numpy(), groups["group"].to_numpy()
-        weight = (usage.anchors[row] + 0.05).astype(np.float32)
-        sums = csr_array((weight, (group, row)), (group.max(initial=0) + 1, len(vectors))) @ vectors
-        rest = unit(sums[group] - weight[:, None] * vectors[row] + 0.5 * usage.centre.astype(np.float32))
-        return groups.select("text", like_group=(rest * vectors[row]).sum(axis=1)).group_by("text").max()
+        seen = usage.account.searches.select(*IN_ACCOUNT, text="query").join(numbered, "text")
+        seen = seen.group_by(IN_ACCOUNT).agg(pl.col("row").unique().sort()).sort(IN_ACCOUNT)["row"]
+        like = np.full(len(vectors), np.nan, np.float32)
+        for rows in (group.to_numpy() for group in seen):
+            # The rest of the group is its total less the search's own part, and the search's vector has length 1.
+            weight, members = (usage.anchors[rows] + 0.05).astype(np.float32), vectors[rows]
+            total = weight @ members + 0.5 * usage.centre
+            along = members @ total.astype(np.float32)
+            length = np.sqrt(np.maximum(total @ total - 2 * weight * along + weight**2, 1e-9))
+            like[rows] = np.fmax(like[rows], (along - weight) / length)
+        return pl.DataFrame({"like_group": like}, nan_to_null=True)
 
     def reasons(self, tokens: Tokens, chosen: pl.Series) -> pl.Series:
         """What speaks for each of the `chosen` texts being off topic, as a clause."""
-        col, words = pl.col, self.words.of(tokens)
-        words = words.filter(chosen.gather(words["row"])).with_columns(pl.max("product").over("row"))
+        col = pl.col
+        words = self.words.in_texts(tokens, chosen).with_columns(pl.max("product").over("row"))
         strange = words.filter("content", ~col("anchored"), ~col("model"), col("novelty") >= 0.3)
         strange = strange.sort("novelty", "at", descending=True).unique("row", keep="first").select("row", "word")
         found = words.select("row", "product").unique().join(strange, "row", "left")
@@ -150,4 +148,4 @@ class Topic:
 
 
 def _has_meaning(vectors: Array) -> pl.Series:
-    return pl.Series(np.abs(vectors).sum(axis=1) > 0)
+    return pl.Series(np.einsum("ij,ij->i", vectors, vectors) > 0)

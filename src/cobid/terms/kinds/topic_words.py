@@ -11,7 +11,7 @@ from cobid.core.arrays import Array
 from cobid.terms.kinds.tokens import Tokens
 from cobid.terms.kinds.usage import Usage
 
-_MOST_WORDS, _CHUNK = 1000, 4096
+_MOST_WORDS, _CHUNK = 1000, 512
 _SHORTEST_PART = 4  # letters in a stem that is looked for inside compounds
 
 
@@ -30,12 +30,11 @@ class TopicWords:
         usage, col = self.usage, pl.col
         product = col("anchor_head") ** 2 / col("anchor").clip(1)
         stems = usage.stems.with_columns(product=(product / product.max().clip(1e-9)).sqrt().round(6))
-        table = usage.tokens.table.with_columns(
-            usage.tokens.by_word(usage.tokens.by_stem(stems.select("stem", "product")))["product"]
-        )
-        company = (
-            table.select("stem", company=pl.max("product").over("row")).group_by("stem").agg(pl.sum("company").round(6))
-        )
+        tokens = usage.tokens
+        product_of = tokens.by_word(tokens.by_stem(stems.select("stem", "product")))["product"]
+        best = tokens.over_texts(np.fmax, product_of).fill_null(0).cast(pl.Float64)
+        company = tokens.vocabulary.select("stem", company=tokens.bags().T @ best.to_numpy())
+        company = company.group_by("stem").agg(pl.sum("company").round(6))
         usual = col("company").sum() / col("uses").sum()
         return stems.join(company, "stem", maintain_order="left").select(
             "stem",
@@ -50,8 +49,13 @@ class TopicWords:
         )
 
     def of(self, tokens: Tokens) -> pl.DataFrame:
-        """`tokens.table` with the figures of `stems`, and `novelty`: how far a word's meaning is from the anchors'."""
+        """For each word of the vocabulary, the figures of `stems`, and `novelty`: how far it is from the anchors'."""
         return self._own if tokens is self.usage.tokens else self._read(tokens)
+
+    def in_texts(self, tokens: Tokens, chosen: pl.Series) -> pl.DataFrame:
+        """The rows of `tokens.table` for the `chosen` texts, each with its `index` there and the figures of its word."""
+        rows = tokens.table.with_row_index("index").filter(chosen.gather(tokens.table["row"]))
+        return rows.hstack(self.of(tokens)[rows["id"]])
 
     @cached_property
     def _own(self) -> pl.DataFrame:
@@ -71,7 +75,7 @@ class TopicWords:
             known = self._with_parts(known, sold)
         nearest = pl.Series(best_match(vectors, own[sold["id"].to_numpy()]))
         known = known.with_columns(novelty=(col("meant") & ~col("anchored")) * (1 - nearest))
-        return tokens.table.with_columns(*tokens.by_word(known.drop("stem")))
+        return known.drop("stem")
 
     def _with_parts(self, known: pl.DataFrame, sold: pl.DataFrame) -> pl.DataFrame:
         """`balkongeländer` counts as a word of the anchors if `geländer` is one, and the other way round."""

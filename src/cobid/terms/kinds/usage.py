@@ -52,17 +52,24 @@ class Usage:
             "heading": [normalise_all(account.groups["ad_group"].drop_nulls().str.replace_all(r"[\W_]+", " "))],
             "sold": [pl.Series(sold, dtype=pl.String)],
         }
-        others = (
-            pl.DataFrame({"text": pl.concat(texts)}).with_columns(pl.lit(True).alias(flag))
-            for flag, texts in flagged.items()
-        )
-        rows = pl.concat([figures, *others], how="diagonal").group_by("text").max().sort("text")
+        lists = {flag: pl.concat(texts).unique() for flag, texts in flagged.items()}
+        others = pl.concat(lists.values()).unique()
+        rows = pl.concat([figures, others.to_frame("text").join(figures, "text", "anti")], how="diagonal").sort("text")
+        flags = {flag: pl.col("text").is_in(texts.implode()) for flag, texts in lists.items()}
+        rows = rows.with_columns(**flags | {"refused": flags["refused"] | pl.col("refused")})
         rows = rows.filter(~is_asin(rows["text"], account.platform))
         return rows.with_columns(pl.col(pl.Boolean).fill_null(False), pl.col(pl.Float64).fill_null(0))
 
     @cached_property
     def tokens(self) -> Tokens:
         return Tokens(self.account, self.texts["text"])
+
+    def beside(self, tokens: Tokens, rows: pl.DataFrame) -> pl.DataFrame:
+        """`rows`, one for each of `texts`, with a row for each text of `tokens`. It is null where that text is new."""
+        if tokens is self.tokens:
+            return rows
+        asked = tokens.texts.to_frame("text")
+        return asked.join(rows.with_columns(self.texts["text"]), "text", "left", maintain_order="left")
 
     @cached_property
     def anchors(self) -> Array:
@@ -78,31 +85,24 @@ class Usage:
         return self.texts.select(chosen + demand * ~col("refused")).to_series().to_numpy()
 
     @cached_property
-    def stems(self) -> pl.DataFrame:
-        """For each `stem`, sums over its uses: their count, each of `HABITS`, and the figures of their texts."""
-        texts = self.texts.with_columns(anchor=self.anchors)
-        table = self.tokens.table
-        rows = table.select("row", "stem", "word", "head", **HABITS).with_columns(texts.drop("text")[table["row"]])
-        return (
-            rows.group_by("stem")
-            .agg(
-                pl.col(*HABITS, "volume", "clicks", "conversions", "bid_on", "converted", "refused", "anchor")
-                .sum()
-                .cast(pl.Float64)
-                .round(6),
-                uses=pl.len(),
-                clicked=(pl.col("clicks") > 0).sum(),
-                anchor_head=(pl.col("anchor") * pl.col("head")).sum().round(6),
-                forms=pl.col("word").n_unique(),
-            )
-            .sort("stem")
-        )
+    def habits(self) -> pl.DataFrame:
+        """Each of `HABITS`, for each row of `tokens.table`."""
+        return self.tokens.table.select(**HABITS)
 
     @cached_property
-    def pairs(self) -> pl.DataFrame:
-        """How often each `stem` is followed by each `next` one."""
-        pairs = self.tokens.table.select("stem", next=beside(pl.col("stem"), 1)).drop_nulls()
-        return pairs.group_by("stem", "next").len("together")
+    def stems(self) -> pl.DataFrame:
+        """For each `stem`, sums over its uses: their count, each of `HABITS`, and the figures of their texts."""
+        tokens, habits = self.tokens, self.habits
+        texts = self.texts.select("volume", "clicks", "conversions", "bid_on", "converted", "refused")
+        texts = texts.with_columns(anchor=self.anchors, uses=1, clicked=pl.col("clicks") > 0)
+        ids, size = tokens.table["id"], tokens.vocabulary.height
+        by_word = pl.DataFrame(tokens.bags().T @ texts.cast(pl.Float64).to_numpy(), texts.columns, orient="row")
+        by_word = by_word.with_columns(
+            **{flag.name: np.bincount(ids.filter(flag), minlength=size).astype(float) for flag in habits},
+            anchor_head=tokens.bags(habits["is_head"].to_numpy()).T @ self.anchors,
+            forms=1,
+        )
+        return by_word.group_by(tokens.vocabulary["stem"]).agg(pl.all().sum().round(6)).sort("stem")
 
     def compounds_with(self, words: pl.Series) -> pl.Series:
         """How many of the account's ordinary words begin or end with each word, in a language that joins words up."""
@@ -125,8 +125,8 @@ class Usage:
     @cached_property
     def core(self) -> pl.DataFrame:
         """The account's main ordinary words, the most used first: their `id` in the vocabulary and their `uses`."""
-        used = self.tokens.table.filter("content").group_by("id").len("uses")
-        words = self.tokens.vocabulary.filter(ORDINARY, pl.col("vector").is_not_null()).join(used, "id")
+        words = self.tokens.vocabulary.with_columns(uses=self.tokens.sums(self.tokens.table["content"]))
+        words = words.filter(ORDINARY, pl.col("vector").is_not_null(), pl.col("uses") > 0)
         return words.sort("uses", "id", descending=[True, False]).head(100).select("id", "stem", "uses")
 
     @cached_property

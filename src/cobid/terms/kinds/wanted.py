@@ -114,8 +114,8 @@ class Wishes:
         return shown / (shown + _HALF_TRUSTED)
 
     def _name_keys(self, tokens: Tokens, rows: pl.DataFrame) -> pl.Series:
-        """The stem of each name's first word, so that `tesla` and `tesla powerwall` are one firm."""
-        return tokens.table["stem"].gather(rows["first"])
+        """The stem's key of each name's first word, so that `tesla` and `tesla powerwall` are one firm."""
+        return tokens.table["key"].gather(rows["first"])
 
     @cached_property
     def _own(self) -> pl.DataFrame:
@@ -124,9 +124,9 @@ class Wishes:
             *usage.texts.select("clicks", "conversions"), name_key=self._name_keys(usage.tokens, rows)
         )
 
-    def _wanted(self, column: str) -> list[str]:
+    def _wanted(self, column: str) -> pl.Series:
         """The values that a converted search or a keyword has."""
-        return self._own.filter(pl.col("converted") | pl.col("bid_on"))[column].drop_nulls().unique().to_list()
+        return self._own.filter(pl.col("converted") | pl.col("bid_on"))[column].drop_nulls().unique().implode()
 
     @cached_property
     def _wanted_words(self) -> list[str]:

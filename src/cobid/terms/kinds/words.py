@@ -118,5 +118,6 @@ def unpacked(vectors: pl.Series) -> Array:
 
 
 def unit(rows: Array) -> Array:
-    scaled: Array = rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
-    return scaled
+    """Scales the rows to length 1, in place."""
+    rows /= np.maximum(np.sqrt(np.einsum("...i,...i", rows, rows)), 1e-9)[..., None]
+    return rows

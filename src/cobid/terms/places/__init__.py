@@ -20,8 +20,7 @@ def places_of(account: Account, texts: pl.Series) -> pl.DataFrame:
     `place` is a label such as `Fresno, California`, and `place_words` are the words of the text that name it. Of
     several places in one text, a served one is given first.
     """
-    area, (searches, known) = area_of(account), search_readings(account)
-    found = known if texts.equals(searches) else readings(texts, account.language)
+    area, found = area_of(account), _readings(account, texts)
     found = found.with_columns(
         inside=pl.col("id").is_in(area.inside.implode()),
         at_home=pl.col("country").is_in(area.countries),
@@ -40,6 +39,17 @@ def places_of(account: Account, texts: pl.Series) -> pl.DataFrame:
     found = found.sort(rank, pl.col("level") == "town", "end", descending=True).unique("row", keep="first")
     rows = pl.select(row=pl.int_range(len(texts), dtype=pl.UInt32)).join(found, "row", "left", maintain_order="left")
     return rows.select(place="label", place_words="words", served="served")
+
+
+def _readings(account: Account, texts: pl.Series) -> pl.DataFrame:
+    """`readings`, which are at hand for the account's own searches."""
+    searches, known = search_readings(account)
+    asked = texts.cast(pl.String).to_frame("text").with_row_index("asked")
+    asked = asked.join(searches.to_frame("text").with_row_index("row"), "text", "left")
+    new = asked.filter(pl.col("row").is_null())
+    read = readings(new["text"], account.language)
+    known = known.join(asked.select("row", "asked"), "row").with_columns(row="asked").drop("asked")
+    return pl.concat([known, read.with_columns(row=new["asked"].gather(read["row"]))])
 
 
 def _is_meant(area: Area) -> pl.Expr:

@@ -11,6 +11,7 @@ import polars as pl
 from cobid.text import Language, fold_all
 from cobid.text.grammar import GRAMMARS
 from cobid.text.languages import unaccented_all
+from cobid.text.tokenise import exploded
 
 FOLDER = Path(__file__).parent
 CLEAR, ALSO_A_NAME, ALSO_A_WORD = 0, 1, 2  # the `doubt` about a name: Fresno, Irving, Mobile
@@ -47,27 +48,10 @@ def readings(texts: pl.Series, language: Language) -> pl.DataFrame:
     `row, start, end` say where the `words` are, and `last` whether they end the text. It is `cued` after a word such as
     `in`, and `qualified` if its own region follows, as in `mobile al`. The region is then part of the run.
     """
-    words = spelt_words(texts.cast(pl.String)).to_frame("word").with_row_index("row")
-    words = words.with_columns(size=pl.col("word").list.len()).filter(pl.col("size") > 0).explode("word")
-    words = words.with_columns(key=keys_of(words["word"]), at=pl.int_range(pl.len()))
-    words = words.with_columns(start=pl.col("at") - pl.min("at").over("row"))
-    words = words.with_columns(
-        cued=pl.col("key").shift().is_in(language.grammar.locatives.split()) & (pl.col("start") > 0)
-    )
-    runs = pl.concat(
-        words.select(
-            *("row", "start", "cued"),
-            end=pl.col("start") + length,
-            last=pl.col("start") + length == pl.col("size"),
-            name=pl.concat_str([pl.col("key").shift(-step) for step in range(length)], separator=" "),
-            words=pl.concat_str([pl.col("word").shift(-step) for step in range(length)], separator=" "),
-            fits=pl.col("start") + length <= pl.col("size"),
-        ).filter("fits")
-        for length in range(1, _LONGEST + 1)
-    )
     doubt = pl.col(language.code if language.code in GRAMMARS else "en")
-    names = _names().select("name", "id", "code", doubt=doubt).join(runs, "name", "semi").join(places(), "id")
-    found = runs.drop("fits").join(names, "name")
+    runs = _runs(texts.cast(pl.String), language)
+    names = _names().select("name", "id", "code", doubt=doubt).filter(pl.col("name").is_in(runs["name"].implode()))
+    found = runs.join(names.join(places(), "id"), "name")
 
     # A code that is also a word, such as `in` for Indiana, counts only at the end.
     regions = found.filter(pl.col("level") == "region", pl.col("last") | (pl.col("doubt") < ALSO_A_WORD))
@@ -78,6 +62,37 @@ def readings(texts: pl.Series, language: Language) -> pl.DataFrame:
         end="whole_end", last="whole_last", words=pl.format("{} {}", "words", "region_words")
     )
     return pl.concat([found.with_columns(qualified=False), qualified.select(*found.columns, qualified=True)])
+
+
+def _runs(texts: pl.Series, language: Language) -> pl.DataFrame:
+    """The runs of words that are a place's `name`. A run is made longer only while some name begins with it."""
+    words, spelt = exploded(texts, spelt_words)
+    keys, ids, start = keys_of(spelt), words["id"], words["at"]
+    cued = keys.is_in(language.grammar.locatives.split()).gather(ids).shift(fill_value=False) & (start > 0)
+    runs = words.select("row", "size", "id", start="at", cued=cued, end=pl.col("at") + 1).with_row_index("index")
+    known, beginnings = _names()["name"].implode(), _beginnings().implode()
+    runs = runs.filter((keys.is_in(known) | keys.is_in(beginnings)).gather(ids))
+    runs, found = runs.with_columns(name=keys.gather(runs["id"]), words=spelt.gather(runs["id"])), []
+    for step in range(1, _LONGEST + 1):
+        found.append(runs)
+        runs = runs.filter(pl.col("end") < pl.col("size"), pl.col("name").is_in(beginnings))
+        following = ids.gather(runs["index"] + step)
+        runs = runs.with_columns(
+            end=pl.col("end") + 1,
+            name=pl.col("name") + " " + keys.gather(following),
+            words=pl.col("words") + " " + spelt.gather(following),
+        )
+    named = pl.concat(found).filter(pl.col("name").is_in(known))
+    return named.select("row", "start", "cued", "end", "name", "words", last=pl.col("end") == pl.col("size"))
+
+
+@cache
+def _beginnings() -> pl.Series:
+    """`san` and `san luis`, for San Luis Obispo."""
+    names, found = _names()["name"], []
+    while len(names := names.str.extract(r"^(.*) ").drop_nulls().unique()):
+        found.append(names)
+    return pl.concat(found)
 
 
 def longest(found: pl.DataFrame) -> pl.DataFrame:
