@@ -4,11 +4,16 @@ Stems come from Snowball, frequencies from wordfreq and dictionaries from simple
 language that one of them lacks goes without: its words are their own stems, or are all unknown.
 """
 
+import gzip
 import re
 import threading
 import unicodedata
 from functools import cache, cached_property, lru_cache
+from importlib.metadata import distribution
+from itertools import chain
+from pathlib import Path
 
+import msgpack  # type: ignore[import-untyped]
 import numpy as np
 import polars as pl
 import Stemmer
@@ -23,6 +28,8 @@ _STOP_WORD = 6.2  # the Zipf frequency from which a word is a stop word: about t
 _SHORTEST_PART, _RAREST_PART, _LONGEST_COMPOUND = 3, 2.5, 48
 _SAMPLE = 2000  # texts read to detect a language
 _UNKNOWN = 2.0  # the Zipf frequency that detection gives to a word that a language's short list lacks
+_PLAINLY_ENGLISH = 0.8  # the share of the words in the English list from which no other language is tried
+_COMMON_BANDS = 400  # down to a Zipf frequency of 5
 _LEAD = 3.0  # how far, in powers of ten, another language must be likelier than English
 
 
@@ -101,7 +108,7 @@ class Language:
 
     @cached_property
     def _known(self) -> pl.DataFrame:
-        table = _frequencies(self.code, "best")
+        table = _frequencies(self.code, "large")
         accented = table.filter(pl.col("word").str.len_bytes() > pl.col("word").str.len_chars())
         marks = r"(\p{Latin})[\u0300-\u036f]+"
         plain = pl.col("word").str.normalize("NFD").str.replace_all(marks, "$1").str.normalize("NFC")
@@ -185,11 +192,16 @@ def detect_language(texts: pl.Series) -> Language:
         known = _frequencies(code, "small").join(counts, "word")
         return round(float(np.dot(known["zipf"].to_numpy() - _UNKNOWN, known["count"].to_numpy())), 3)
 
+    english = counts.join(_frequencies("en", "small"), "word", "semi")["count"].sum()
+    if english >= _PLAINLY_ENGLISH * float(counts["count"].sum()):  # which spares reading the other lists
+        return ENGLISH
     scores = {code: likelihood(code) for code in GRAMMARS}
     if max(scores.values()) < 0.8 * float(counts["count"].sum()):  # most words are unknown to all seven
-        import wordfreq
-
-        scores = {code: likelihood(code) for code in sorted(wordfreq.available_languages("small"))}
+        # A long sample has some of its language's commonest words, so most lists need no closer look.
+        words = set(counts["word"].to_list())
+        for code in sorted(_lists("small")):
+            if len(words) < _SAMPLE / 10 or not words.isdisjoint(chain(*_bands(code, "small")[:_COMMON_BANDS])):
+                scores[code] = likelihood(code)
     scores["en"] += _LEAD
     return language_of(max(scores, key=scores.__getitem__))
 
@@ -197,8 +209,18 @@ def detect_language(texts: pl.Series) -> Language:
 @cache
 def _frequencies(code: str, size: str) -> pl.DataFrame:
     """wordfreq's list as `word, zipf`. It comes in bands, each a hundredth of a power of ten rarer than the last."""
-    import wordfreq
-
-    bands = wordfreq.read_cBpack(path) if (path := wordfreq.available_languages(size).get(code)) else []
+    bands = _bands(code, size)
     zipf = np.repeat(9 - np.arange(len(bands)) / 100, [len(band) for band in bands])
-    return pl.DataFrame({"word": pl.Series([word for band in bands for word in band], dtype=pl.String), "zipf": zipf})
+    return pl.DataFrame({"word": pl.Series(list(chain(*bands)), dtype=pl.String), "zipf": zipf})
+
+
+def _bands(code: str, size: str) -> list[list[str]]:
+    path = _lists(size).get(code) or _lists("small").get(code)
+    return msgpack.unpackb(gzip.decompress(path.read_bytes()))[1:] if path else []
+
+
+@cache
+def _lists(size: str) -> dict[str, Path]:
+    """wordfreq's `small` or `large` lists, in its cBpack format. To import it would take longer than to read one."""
+    folder = Path(str(distribution("wordfreq").locate_file("wordfreq/data")))
+    return {path.name.split(".")[0].removeprefix(f"{size}_"): path for path in folder.glob(f"{size}_*.msgpack.gz")}

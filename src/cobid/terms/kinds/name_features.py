@@ -80,7 +80,7 @@ class NameEvidence:
         return self._word_features(self.usage.tokens)
 
     def _read(self, tokens: Tokens) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """The features that a word has wherever it stands, and for each use how odd the other words in its slots are."""
+        """The features that a word has wherever it stands, and for each use how odd others in its slots are."""
         col, own = pl.col, tokens is self.usage.tokens
         facts = self._own_facts if own else self._word_features(tokens)
         counted = col("content") & ~col("model") & own  # a word is no evidence for itself

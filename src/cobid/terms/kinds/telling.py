@@ -123,7 +123,7 @@ class Telling:
         return runs.join(facts.filter(whole, "edges", "solid"), ["first", "last"])
 
     def _tallies(self, keys: pl.Series, beginnings: pl.Series) -> pl.DataFrame:
-        """For the key of each run, the account's texts that hold it: all `hits`, those `against` it, those `protected`."""
+        """For each run's key, the account's texts that hold it: all `hits`, those `against` it, those `protected`."""
         col = pl.col
         texts = self.own.select(
             "row",

@@ -53,7 +53,7 @@ class TopicWords:
         return self._own if tokens is self.usage.tokens else self._read(tokens)
 
     def in_texts(self, tokens: Tokens, chosen: pl.Series) -> pl.DataFrame:
-        """The rows of `tokens.table` for the `chosen` texts, each with its `index` there and the figures of its word."""
+        """The rows of `tokens.table` for the `chosen` texts, each with its `index` there and its word's figures."""
         rows = tokens.table.with_row_index("index").filter(chosen.gather(tokens.table["row"]))
         return rows.hstack(self.of(tokens)[rows["id"]])
 

@@ -54,7 +54,8 @@ class Usage:
         }
         lists = {flag: pl.concat(texts).unique() for flag, texts in flagged.items()}
         others = pl.concat(lists.values()).unique()
-        rows = pl.concat([figures, others.to_frame("text").join(figures, "text", "anti")], how="diagonal").sort("text")
+        rows = pl.concat([figures, others.to_frame("text").join(figures, "text", "anti")], how="diagonal")
+        rows = rows.sort("text", multithreaded=False)  # which takes half the processor time
         flags = {flag: pl.col("text").is_in(texts.implode()) for flag, texts in lists.items()}
         rows = rows.with_columns(**flags | {"refused": flags["refused"] | pl.col("refused")})
         rows = rows.filter(~is_asin(rows["text"], account.platform))
