@@ -1,14 +1,44 @@
 """Which rows of one table the user means to send."""
 
+from collections.abc import Collection
+
 import polars as pl
 
+from cobid.core.errors import CobidError
 from cobid.core.progress import note
 from cobid.export.problems import BLOCK, fail
 
 VERDICTS = ("block", "review", "watch")
 # An `x` is neither: some tick with it, and some cross out.
-YES = r"^(?:y|yes|1|1\.0|true|ok|okay|accept|accepted|[✓✔✅☑].?|ja|j|wahr|waar|oui|vrai|s[ií]|sim|vero|verdade[ri]+o)$"
-NO = r"^(?:n|no|0|0\.0|false|reject|rejected|skip|❌|nein|nee|falsch|onwaar|non|faux|não|falso)$"
+YES = (
+    r"^(?:y|yes|1|1\.0|true|ok|okay|accept|accepted|approved?|[✓✔✅☑].?"
+    r"|ja|j|wahr|waar|oui|vrai|s[ií]|sim|vero|verdade[ri]+o)$"
+)
+NO = (
+    r"^(?:n|no|0|0\.0|false|reject|rejected|declined?|not approved|skip|[✗✘❌].?"
+    r"|nein|nee|falsch|onwaar|non|faux|não|falso)$"
+)
+_ACCEPT = ("accept", "accepted", "approve", "approved", "ok")
+
+
+def with_accept(cells: pl.DataFrame, understood: Collection[str], label: str) -> pl.DataFrame:
+    """A table with the reviewer's column as `accept`.
+
+    Any other column of yes and no is refused, unless it is `understood`: its name may be Keep or Leave out.
+    """
+    if own := next((name for name in _ACCEPT if name in cells and cells[name].count()), None):
+        cells = cells.with_columns(accept=own)
+    # In a program's own table, true and false are data. In one of cobid's they are a spreadsheet's tick boxes.
+    data = r"^\d" if "because" in cells else r"^(?:\d|true|false)"
+    for column in cells.select(pl.exclude("accept", own or "accept", *understood)):
+        said = column.str.to_lowercase().str.strip_chars_end(".!")
+        marks = said.str.contains(f"{YES}|{NO}|^x$") & ~said.str.contains(data)
+        if 2 * marks.sum() >= max(said.count(), 1) and not said.str.contains(YES).fill_null(False).all():
+            raise CobidError(
+                f"{label} has marks such as “{column.filter(marks)[0]}” under {column.name}, which is not read.",
+                "To choose rows, write yes or no in one column named accept. Delete any other column of marks.",
+            )
+    return cells
 
 
 def choose(rows: pl.DataFrame) -> pl.DataFrame:

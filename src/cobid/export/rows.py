@@ -13,7 +13,7 @@ from cobid.core.errors import CobidError
 from cobid.core.messages import count
 from cobid.core.progress import note
 from cobid.export.bids import with_bids
-from cobid.export.choice import NO, VERDICTS, YES, choose
+from cobid.export.choice import NO, VERDICTS, YES, choose, with_accept
 from cobid.export.problems import ADD, BLOCK, CHANGE, fail
 from cobid.options.export import ExportOptions
 from cobid.platforms.limits import is_asin
@@ -37,6 +37,7 @@ _OTHERS = (
 _BIDS = ("bid", "max_cpc", "keyword_max_cpc", "max_cpc_bid", "cpc_bid", "keyword_bid", "max_cpt_bid", "cpt_bid")
 _STATES = ("status", "state", "keyword_status")
 _OF_RESULTS = {"seal", "checks", "gain", "saving", "samples", "search_terms", "clicks_needed"}
+_NO_MARKS = ("text", "with_seed", "served", "seed", "competitor", "rival", "samples")  # of result tables
 _MANGLED = r"^(?:#[A-Z/0]+[?!]|#N/A|\d[.,]\d+E\+\d+|\d{1,2}-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d|[\d-]{10}[ T]00:00:00.*)$"
 
 
@@ -97,6 +98,9 @@ def _sheet_rows(part: TextSheet, *, guarded: bool) -> pl.DataFrame:
     advice, plan = {"action", "text"} <= set(names), {"action", "keyword", "negative"} <= set(names)
     if not advice and not set(names) & set(_TEXTS):
         raise CobidError(f"{part.sheet.label} has a text column, but no action.", "Add it, or rename text to keyword.")
+    if "criterion_type" not in cells:  # a platform's own file has many columns of yes and no
+        understood = *_TEXTS, *_OTHERS, *_FLAGS, *_NO_MARKS, *headers_for(names, "negative")
+        cells = with_accept(cells, understood, part.sheet.label)
     cells = _without_other_rows(_with_all_columns(cells.with_columns(hidden=part.hidden)), part.sheet.label, advice)
     action, verdict, listed = pl.col("action"), pl.col("verdict"), pl.col("negative").is_not_null() & (not advice)
     negative = listed | verdict.is_in(VERDICTS).fill_null(False) | pl.col("marked")

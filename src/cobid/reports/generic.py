@@ -94,10 +94,13 @@ def _snake(name: str) -> str:
 
 
 def _text(sheet: Sheet, spellings: dict[str, str]) -> pl.DataFrame:
+    """A column whose name is empty or taken is `column_N`, if it holds anything."""
     positions: dict[str, int] = {}
+    unnamed = []
     for position, name in enumerate(sheet.header):
-        if snake := spellings.get(header_key(name), _snake(name)):
-            positions.setdefault(snake, position)
+        if not (snake := spellings.get(header_key(name), _snake(name))) or snake in positions:
+            unnamed.append(snake := f"column_{position + 1}")
+        positions.setdefault(snake, position)
     cells = sheet.cells(list(positions.values()))
     kinds = {name: cells.schema[str(position)] for name, position in positions.items()}
     cells = cells.select(
@@ -107,4 +110,4 @@ def _text(sheet: Sheet, spellings: dict[str, str]) -> pl.DataFrame:
     )
     for column in cells:
         check_length(sheet, column)
-    return cells
+    return cells.drop(name for name in unnamed if name in cells and not cells[name].count())
