@@ -79,6 +79,17 @@ def test_edits_reach_the_file_outlast_a_restart_and_are_undone(planner, connect)
     assert planner.ask("take_back").status_code == 409
 
 
+def test_bids_are_set_for_the_campaign_an_ad_group_or_keywords(planner):
+    places = planner.edit("set_bid", bid=1.1)
+    planner.edit("set_bid", group=(kids := places["spanish classes for kids"]), bid=2.2)
+    planner.edit("set_bid", group=kids, keywords=["spanish classes for kids"], bid=0.5)
+    [sheet] = planner.client.preview(plan=True)["sheets"]
+    lines = [dict(zip(sheet["columns"], line, strict=True)) for line in sheet["rows"]]
+    bids = {line["Keyword"]: line["Max CPC"] for line in lines if line["Criterion Type"] in ("Exact", "Phrase")}
+    expected = {text: "2.20" if group == kids else "1.10" for text, group in places.items()}
+    assert bids == expected | {"spanish classes for kids": "0.50"}
+
+
 def test_a_keyword_that_was_sent_is_not_sent_again_under_another_name(planner):
     size = len(planner.client.download(plan=True))
     planner.edit("rename", group=planner.places()["spanish classes for kids"], name="Children")
@@ -93,6 +104,8 @@ def test_a_mistake_or_a_stale_tab_changes_nothing(planner):
         ("rename", {"group": one, "name": other.upper()}, 422, "merge the two"),
         ("rename", {"group": one, "name": " "}, 422, "one word"),
         ("merge", {"group": "Nowhere", "into": one}, 422, "no such"),
+        ("set_bid", {"group": "Nowhere", "bid": 1}, 422, "no such"),
+        ("set_bid", {"bid": 0}, 422, "at least 0.01"),
         ("remove", {"keywords": list(places)}, 422, "without keywords"),
         ("new", {"text": "Garden sheds"}, 422, "no keywords"),
         ("split", {"group": one, "version": stale}, 409, "changed elsewhere"),

@@ -107,6 +107,18 @@ def move(snapshot: Snapshot, version: int, keywords: Sequence[str], into: str) -
     _edit(snapshot, version, title, lambda table: _moved(table, pl.col("keyword").is_in(keywords), into))
 
 
+def set_bid(snapshot: Snapshot, version: int, group: str | None, keywords: list[str], bid: float) -> None:
+    """For these keywords, or else all of an ad group's, or else all of the campaign's."""
+    which = _ADDED & (pl.col("keyword").is_in(keywords) if keywords else group is None or _GROUP.eq(group))
+
+    def with_bid(table: pl.DataFrame) -> pl.DataFrame:
+        _require(table, which)
+        return table.with_columns(bid=pl.when(which).then(bid).otherwise("bid"))
+
+    what = count(len(keywords), "keyword") if keywords else group or "the campaign"
+    _edit(snapshot, version, f"Set a bid of {bid:,.2f} for {what}", with_bid)
+
+
 def remove(snapshot: Snapshot, version: int, group: str | None, keywords: list[str], negatives: list[str]) -> None:
     """Take out an ad group, keywords, or negatives of the campaign. An ad group's own follow from the keywords."""
 
@@ -131,9 +143,13 @@ def _spelt(table: pl.DataFrame, name: str) -> str:
     return next((one for one in table["ad_group"].drop_nulls().unique() if one.casefold() == name.casefold()), name)
 
 
-def _moved(table: pl.DataFrame, which: pl.Expr, into: str) -> pl.DataFrame:
+def _require(table: pl.DataFrame, which: pl.Expr) -> None:
     if table.filter(_ADDED & which).is_empty():
         raise CobidError("The plan has no such keywords or ad group.")
+
+
+def _moved(table: pl.DataFrame, which: pl.Expr, into: str) -> pl.DataFrame:
+    _require(table, which)
     table = table.filter(_ADDED | _GROUP.is_null())
     into = _spelt(table.filter(~which), into)
     return with_negatives(table.with_columns(ad_group=pl.when(_ADDED & which).then(pl.lit(into)).otherwise(_GROUP)))

@@ -11,6 +11,7 @@ from cobid.review import exploring, plans
 from cobid.web import limits
 from cobid.web.models import Number, Phrase, Question, question
 from cobid.web.page.data import FileName, receive
+from cobid.web.page.reviewing import Bid
 from cobid.web.served import Served
 
 router = APIRouter()
@@ -49,6 +50,11 @@ class Move(Edit):
     into: Name
 
 
+class SetBid(Edit, Group):
+    keywords: Texts = Field(default_factory=list)
+    bid: Bid
+
+
 class Remove(Edit, Group):
     keywords: Texts = Field(default_factory=list)
     negatives: Texts = Field(default_factory=list)
@@ -74,6 +80,7 @@ _editing(plans.rename, Rename)
 _editing(plans.split, Split)
 _editing(plans.merge, Merge)
 _editing(plans.move, Move)
+_editing(plans.set_bid, SetBid)
 _editing(plans.remove, Remove)
 _editing(plans.take_back, Edit)
 

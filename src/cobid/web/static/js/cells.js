@@ -1,10 +1,10 @@
 // The cells and edits that the lists share. `list` is the name of the list that a row is in.
 import { request } from "./api.js";
-import { dialog, report } from "./dialog.js";
+import { askForBid, report } from "./dialog.js";
 import { h } from "./dom.js";
 import { choosePlace } from "./places.js";
 import { chosen, decide, saved, state, subject } from "./state.js";
-import { capital, field, FIGURES, form, longTable, money, plural, stateTag } from "./widgets.js";
+import { capital, FIGURES, longTable, money, plural, stateTag } from "./widgets.js";
 
 const MATCH_TYPES = ["exact", "phrase", "broad"];
 const isKeyword = (row) => row.action === "add";
@@ -26,13 +26,7 @@ async function move(list, rows) {
 
 async function changeBid(list, rows) {
   const required = rows.some((row) => row.action === "bid");
-  const input = h("input", { type: "number", min: 0.01, step: 0.01, required, value: chosen(rows[0]).bid?.toFixed(2) });
-  const hint = !required && "Leave it empty for the ad group’s default.";
-  const answer = dialog(`Bid for ${subject(rows)}`, (close) =>
-    form(".stack", () => close(true), field("Bid", input, hint), h("button.button.primary", "Set the bid")),
-  );
-  input.select();
-  const bid = (await answer) && (Number(input.value) || null);
+  const bid = await askForBid(`Bid for ${subject(rows)}`, chosen(rows[0]).bid, required);
   if (bid !== undefined) decide(list, rows, { bid }, bid ? `Set a bid of ${money(bid)} for` : "Cleared the bid of");
 }
 

@@ -27,6 +27,18 @@ export function askForName(title, value = "") {
   return answer;
 }
 
+/** Resolves to a bid, to null if it is left empty, or to undefined if the user backs out. */
+export function askForBid(title, bid, required = true) {
+  const input = h("input", { type: "number", min: 0.01, step: 0.01, required, value: bid?.toFixed(2) });
+  const hint = !required && "Leave it empty for the ad group’s default.";
+  const submit = (close) => close(Number(input.value) || null);
+  const answer = dialog(title, (close) =>
+    form(".stack", () => submit(close), field("Bid", input, hint), h("button.button.primary", "Set the bid")),
+  );
+  input.select();
+  return answer;
+}
+
 /** A wide dialog with what `task` returns. */
 export function report(title, task) {
   const result = h(".report.stack");

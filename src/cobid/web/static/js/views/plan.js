@@ -1,10 +1,10 @@
 // A new campaign: its ad groups as a picture, and edits to them. The server keeps the plan and makes each edit.
 import { setParameters } from "../address.js";
 import { request } from "../api.js";
-import { askForName } from "../dialog.js";
+import { askForBid, askForName } from "../dialog.js";
 import { h, icon, show } from "../dom.js";
 import { choosePlace } from "../places.js";
-import { listen } from "../state.js";
+import { listen, subject } from "../state.js";
 import { treemap } from "../treemap.js";
 import { capital, count, failure, heading, longTable, money, notices, plural, toast, waiting } from "../widgets.js";
 import { briefForm, fillBrief, readPage } from "./brief.js";
@@ -81,6 +81,13 @@ async function merge() {
   if (place) edit("merge", { group, into: place.ad_group }, place.ad_group);
 }
 
+/** For these rows, or with none for all of the ad group or campaign that is shown. */
+async function setBid(rows = []) {
+  const title = `Bid for ${rows.length ? subject(rows) : `every keyword of ${group ?? "the campaign"}`}`;
+  const bid = await askForBid(title, (rows[0] ?? plan.keywords[0]).bid);
+  if (bid) edit("set_bid", { group, keywords: rows.map((row) => row.keyword), bid });
+}
+
 function keywordTable() {
   const picked = new Set();
   const move = (into) => into && edit("move", { keywords: [...picked], into });
@@ -88,6 +95,7 @@ function keywordTable() {
   const actions = [
     button("Move to…", async () => move((await choosePlace(title(), null, otherGroups()))?.ad_group)),
     button("Move to a new ad group…", async () => move(await askForName(`${title()} a new ad group`))),
+    button("Set their bid…", () => setBid(plan.keywords.filter((row) => picked.has(row.keyword)))),
     button("Remove the keywords", () => edit("remove", { keywords: [...picked] })),
   ];
   const enable = () => actions.forEach((action) => (action.disabled = !picked.size));
@@ -99,10 +107,11 @@ function keywordTable() {
       onchange: (event) => (picked[event.target.checked ? "add" : "delete"](keyword), enable()),
     });
   const about = (row) => h("span", h("b", { title: row.because }, row.keyword), !group && h("small", row.ad_group));
+  const bid = (row) => h("button.chip", { title: "Change the bid", onclick: () => setBid([row]) }, money(row.bid));
   const columns = [
     { title: "Keyword", cell: (row) => h("label.check", pick(row), about(row)) },
     { title: "Match", cell: (row) => capital(row.match_type) },
-    { key: "bid", title: "Bid", format: money },
+    { title: "Bid", number: true, cell: bid },
     VOLUME,
   ];
   enable();
@@ -171,7 +180,8 @@ function draw() {
   ];
   const title = h("h2.grow", group ?? `Campaign: ${plan.groups[0].campaign}`);
   const all = group && h("button.link", { onclick: () => choose(null) }, "Whole campaign ›");
-  const side = [h(".row", all, title), h(".row", button("Rename…", rename), actions), keywordTable(), negativeTable()];
+  const always = [button("Rename…", rename), button("Set all bids…", () => setBid())];
+  const side = [h(".row", all, title), h(".row", always, actions), keywordTable(), negativeTable()];
   if (!groups.element.isConnected) {
     Object.assign(groups, { picture: h(""), side: h(".stack.chosen") });
     show(body, groups.picture, h(".split", groups.element, groups.side), notices(plan.notes), leftOut());
