@@ -26,12 +26,15 @@ def decide(snapshot: Snapshot, name: str, changes: Mapping[str, Row], title: str
     whether other rows or states may have `moved` with it.
     """
     rows = dict(suggested(snapshot, name).rows)
-    # A negative may show a decision that was made for another place. Other rows need no look at the whole list.
-    slow = any(key not in rows or rows[key]["action"] == "block" for key in changes)
-    listed = decided(snapshot, name) if slow else {}
+    # A negative may show a decision that was made for another place. Other rows need no look at the list.
+    older = not changes.keys() <= rows.keys()
+    negatives = set() if older else {rows[key]["text"] for key in changes if rows[key]["action"] == "block"}
+    listed = decided(snapshot, name, negatives) if older or negatives else {}
     rows |= {key: row for key, (row, _) in listed.items()}
     if not changes.keys() <= rows.keys():
         raise Conflict("The data changed, and that suggestion is gone.", "Reload the page.")
+    lists = [one.rows for one in list(snapshot.lists.values())] if negatives else []
+    alike = {*listed, *(key for others in lists for key, row in others.items() if row["text"] in negatives)}
     answers = {}
     with snapshot.folder.decisions.changing(snapshot.index.accounts) as change:
         for key, wanted in changes.items():
@@ -44,7 +47,11 @@ def decide(snapshot: Snapshot, name: str, changes: Mapping[str, Row], title: str
                 now = replace(now, row=row, decided_on=snapshot.stamp)
             change.put(kind, row, after := replace(now, **fields))
             answers[key] = after.choice
-        moved = slow or any(wanted.keys() - {"verdict", "was"} for wanted in changes.values())
+        moved = (
+            older
+            or bool(alike - changes.keys())
+            or any(wanted.keys() - {"verdict", "was"} for wanted in changes.values())
+        )
         return {"decisions": answers, "revision": change.revision, "change": change.journal(title), "moved": moved}
 
 

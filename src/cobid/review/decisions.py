@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -21,16 +21,18 @@ from cobid.review.schema import FIELDS, insert
 
 REJECTED = dict.fromkeys([*PLACE, "keyword", "account"], pl.String)
 _CHANGES_KEPT = 200
+_TEXT = "coalesce(json_extract(row, '$.text'), json_extract(row, '$.negative'), json_extract(row, '$.keyword'))"
+_ANY_OF = "(? = '[]' OR {} IN (SELECT value FROM json_each(?)))"  # an empty list asks for all
 
 
 class Decisions:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def of(self, accounts: Accounts, *kinds: Kind) -> dict[str, Decision]:
+    def of(self, accounts: Accounts, *kinds: Kind, texts: Collection[str] = ()) -> dict[str, Decision]:
         """The decisions of these accounts, by id. Each row names its account as the present data does."""
-        query = f"SELECT account, {FIELDS} FROM decisions WHERE ? = '[]' OR kind IN (SELECT value FROM json_each(?))"
-        stored = self.database.select(query + " ORDER BY rowid", *[json.dumps(kinds)] * 2)
+        query = f"SELECT account, {FIELDS} FROM decisions WHERE {_ANY_OF.format('kind')} AND {_ANY_OF.format(_TEXT)}"
+        stored = self.database.select(query + " ORDER BY rowid", *[json.dumps(kinds)] * 2, *[json.dumps([*texts])] * 2)
         owners = {number: accounts.matching(sketch) for number, sketch in self.database.sketches().items()}
         found = []
         for number, *fields in stored:
@@ -43,9 +45,8 @@ class Decisions:
     def rejected(self, ignoring: str | None = None) -> pl.DataFrame:
         """The place and `keyword` of each rejected keyword, and as `account` the sketch of whose it is."""
         columns = ", ".join(f"json_extract(row, '$.{name}')" for name in PLACE)
-        text = "coalesce(json_extract(row, '$.text'), json_extract(row, '$.keyword'))"
         query = (
-            f"SELECT {columns}, {text}, account FROM decisions WHERE kind = ? AND verdict = ? AND decided_on IS NOT ?"
+            f"SELECT {columns}, {_TEXT}, account FROM decisions WHERE kind = ? AND verdict = ? AND decided_on IS NOT ?"
         )
         found, sketches = self.database.select(query, "keyword", "rejected", ignoring), self.database.sketches()
         rows = pl.DataFrame(found, schema=REJECTED | {"account": pl.Int64}, orient="row")

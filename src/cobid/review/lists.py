@@ -1,7 +1,7 @@
 """The lists under review: a snapshot's suggestions, joined with the decisions on them and their states."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import cast
 
@@ -66,6 +66,8 @@ def _made(snapshot: Snapshot, name: str) -> list[Row]:
         note(error.message.cause, error.message.fix)
         return []
     accounts = snapshot.index.accounts
+    for account in accounts:
+        _ = account.sketch  # or else the first decision waits for it
     rows = [owned(row, accounts) | {"list": name} for row in json.loads(table.write_json())]
     negatives = [row for row in rows if row["action"] == "block"]
     counts = dict(blocked_searches(negatives, accounts)["row"].value_counts().iter_rows())
@@ -74,10 +76,11 @@ def _made(snapshot: Snapshot, name: str) -> list[Row]:
     return rows
 
 
-def decided(snapshot: Snapshot, name: str) -> dict[str, tuple[Row, Decision | None]]:
-    """Each suggestion of a list, and then each decision that is no longer among them, by id."""
-    fresh, accounts = suggested(snapshot, name).rows, snapshot.index.accounts
-    stored = snapshot.folder.decisions.of(accounts, *([cast(Kind, name)] if name in KINDS.values() else []))
+def decided(snapshot: Snapshot, name: str, texts: Collection[str] = ()) -> dict[str, tuple[Row, Decision | None]]:
+    """Each suggestion of a list, and then each decision that is no longer among them, by id. Or only some `texts`."""
+    fresh = {key: row for key, row in suggested(snapshot, name).rows.items() if not texts or row["text"] in texts}
+    kinds = [cast(Kind, name)] if name in KINDS.values() else []
+    stored = snapshot.folder.decisions.of(snapshot.index.accounts, *kinds, texts=texts)
     negatives: dict[tuple[str | None, ...], list[Decision]] = {}
     for decision in stored.values():
         if decision.kind == "negative" and decision.verdict != "open":

@@ -66,8 +66,15 @@ class Snapshot:
         return known[1]
 
     @cached_property
+    def _groups(self) -> pl.DataFrame:
+        """A built index has its network at hand. Files need none for the advice, so theirs is not fitted for this."""
+        if self.index.generation:
+            return self.index.network.groups
+        return pl.concat(account.groups for account in self.index.accounts).unique(PLACE, maintain_order=True)
+
+    @cached_property
     def figures(self) -> dict[str, Any]:
-        tables, groups = self.index.tables, self.index.network.groups
+        tables, groups = self.index.tables, self._groups
         return {
             "campaigns": groups["campaign"].drop_nulls().n_unique(),
             "ad_groups": groups["ad_group"].count(),
@@ -79,11 +86,11 @@ class Snapshot:
         }
 
     def destinations(self) -> list[Row]:
-        groups = self.index.network.groups.filter("takes_keywords", pl.col("ad_group").is_not_null())
+        groups = self._groups.filter("takes_keywords", pl.col("ad_group").is_not_null())
         return groups.select(PLACE).unique(maintain_order=True).head(MOST_AD_GROUPS).to_dicts()
 
     def require_reviewable(self) -> None:
-        if (count := self.index.network.groups.height) > MOST_AD_GROUPS:
+        if (count := self._groups.height) > MOST_AD_GROUPS:
             raise CobidError(
                 f"The data have {count:,} ad groups, and the server lists at most {MOST_AD_GROUPS:,} at once.",
                 Fix("Ask about one ad or ad group, or use `cobid suggest`.", "Ask about one ad or ad group under Try."),

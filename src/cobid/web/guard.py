@@ -20,7 +20,6 @@ _HEADERS = [
     (b"x-content-type-options", b"nosniff"),
     (b"cross-origin-resource-policy", b"same-origin"),
     (b"referrer-policy", b"same-origin"),
-    (b"cache-control", b"no-store"),
 ]
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_.-]+))(?::[0-9]{1,5})?")
 _NO_DATA = re.compile(r"/(?:|docs|openapi\.json|healthz|static/.*)")
@@ -75,7 +74,9 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *_HEADERS]
+                # Browsers ask for the icon again whenever the address changes, which it does with each decision.
+                keeping = b"max-age=86400" if scope["path"] == "/static/icon.svg" else b"no-store"
+                message["headers"] = [*message["headers"], *_HEADERS, (b"cache-control", keeping)]
             await send(message)
 
         refusal = self._refusal(scope) if scope["type"] == "http" else None

@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+from threading import Thread
 from types import FrameType
 
 import uvicorn
@@ -34,6 +35,8 @@ def run(served: Workspace | Agency, access: Access, port: int) -> None:
     # asyncio sets this only on sockets that it made. Without it each small answer waits 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     url = f"http://{f'[{access.host}]' if ipv6 else access.host}:{listener.getsockname()[1]}"
+    if isinstance(served, Workspace):  # while the user opens the browser
+        Thread(target=served.prepare, name="cobid-prepare", daemon=True).start()
     app = create_app(served, access)
     config = uvicorn.Config(
         app, log_level="warning", access_log=False, server_header=False, ws="none", timeout_graceful_shutdown=5

@@ -124,6 +124,11 @@ class Workspace:
                 described.append({"name": name, "tables": [], "notes": notes})
         return described
 
+    def prepare(self) -> None:
+        """Make the first list before it is asked for. A built index may be served for its API alone."""
+        if self.snapshot and not self.index_folder:
+            suggested(self.snapshot, "advice")
+
     def rebuild(self) -> None:
         self._asked += 1
         self._wake.set()

@@ -5,6 +5,15 @@ import { field, form } from "./widgets.js";
 
 let asking;
 
+// An answer redraws the page. Between a press and its release that would take the button away, and lose the click.
+let [released, release] = [];
+addEventListener("pointerdown", ({ button, target }) => {
+  if (button || !target.closest("button, a, label, [role=row], [role=option]") || target.closest("select")) return;
+  released ??= new Promise((resolve) => (release = resolve));
+});
+for (const type of ["pointerup", "pointercancel", "contextmenu", "blur"])
+  addEventListener(type, () => released && (setTimeout(release), (released = null)));
+
 async function askForToken(refused) {
   const input = h("input", { type: "password", required: true, pattern: "[!-~]+", autocomplete: "off" });
   const token = await dialog("This server needs a token", (close) =>
@@ -37,6 +46,7 @@ export async function send(method, path, body) {
 export async function request(method, path, body) {
   const response = await send(method, path, body instanceof File ? body : JSON.stringify(body));
   const answer = await response.json().catch(() => ({}));
+  while (released) await released;
   if (response.ok) return answer;
   const message = answer.detail ?? `The server answered ${response.status} ${response.statusText}.`;
   throw Object.assign(new Error(message), { status: response.status });

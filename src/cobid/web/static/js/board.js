@@ -1,6 +1,6 @@
 // A list to review, by pointer or by keyboard. The advice, keywords and negatives views each describe their own.
 import { setParameters } from "./address.js";
-import { h, icon, show } from "./dom.js";
+import { changed, h, icon, show } from "./dom.js";
 import { filters } from "./filters.js";
 import { Listing } from "./listing.js";
 import { canUndo, decide, listen, saved, state, undo, verdictOf, want } from "./state.js";
@@ -30,7 +30,7 @@ export function board({
   const listing = new Listing(groupOf);
   const head = h("", { role: "row" });
   const grid = h(".grid", { role: "grid", tabindex: 0, "aria-label": title, "aria-multiselectable": true }, head);
-  const lines = new VirtualList(grid, drawLine);
+  const lines = new VirtualList(grid, drawLine, lookOf);
   const [notes, bulk, message, panel] = [h("details"), h(".bulk.row"), h(""), h(".detail")];
   const focus = () => grid.focus({ preventScroll: true });
   const controls = filters(listing, { noun, anyGroup, changed: rearrange, leave: focus });
@@ -41,7 +41,13 @@ export function board({
   grid.append(lines.element, message);
 
   const look = (column) => (column.number ? ".number" : "") + (column.wide ? ".wide" : "");
+  const titles = () => shown.map((column) => column.title);
   const cell = (selector, ...content) => h(selector, { role: "gridcell" }, content);
+
+  function lookOf(index) {
+    const row = listing.rows[index];
+    return JSON.stringify([titles(), row, listing.selected.has(row), state.places.length]);
+  }
 
   function drawLine(index) {
     const row = listing.rows[index];
@@ -63,19 +69,17 @@ export function board({
       checked: listing.selected.has(row),
       "aria-label": "Select",
     });
-    // A press marks the row without drawing it again, which would end a drag over its text.
     function onmousedown(event) {
       if (event.shiftKey || event.detail > 1) return;
       listing.moveTo(index);
-      grid.querySelector(".current")?.classList.remove("current");
-      event.currentTarget.classList.add("current");
       drawCurrent();
     }
     function onclick(event) {
       listing.moveTo(index, event.shiftKey);
       if (!event.shiftKey && (event.target === box || event.ctrlKey || event.metaKey)) listing.toggle();
       if (!document.querySelector("dialog")) focus();
-      if (event.shiftKey || event.ctrlKey || event.metaKey || event.target.closest("button, input")) draw();
+      box.checked = listing.selected.has(row);
+      draw();
     }
     return h(
       index === listing.cursor ? ".current" : "",
@@ -97,16 +101,18 @@ export function board({
 
   function drawHead() {
     const { selected, sort } = listing;
+    const sortedBy = (column) => sort?.value === column.value;
     const everything = selected.size > 0 && selected.size >= listing.selectable.length;
+    if (!changed(head, titles(), selected.size > 0, everything, shown.findIndex(sortedBy), sort?.descending)) return;
     const box = h("input", {
       type: "checkbox",
       checked: everything,
       "aria-label": "Select all",
-      onclick: () => (everything ? select(false) : selectAll()),
+      onclick: (event) => (event.preventDefault(), everything ? select(false) : selectAll()),
     });
     box.indeterminate = selected.size > 0 && !everything;
     const header = (column) => {
-      const order = sort?.value === column.value ? (sort.descending ? "descending" : "ascending") : null;
+      const order = sortedBy(column) ? (sort.descending ? "descending" : "ascending") : null;
       return h(
         look(column),
         { role: "columnheader", "aria-sort": order },
@@ -123,6 +129,8 @@ export function board({
 
   function drawBulk() {
     const size = listing.selected.size;
+    const fitting = edits.map((edit) => listing.targets.some(edit.fits));
+    if (!changed(bulk, size, listing.rows.length, fitting, canUndo())) return;
     const action = (tone, text, key, disabled = !listing.current) =>
       h(`button.button.slim.${tone}`, { disabled, title: `Key: ${key}`, onclick: () => (focus(), keys[key]()) }, text);
     show(
@@ -131,7 +139,7 @@ export function board({
       action("good", "Accept", "a"),
       action("bad", "Reject", "r"),
       action("", "Reopen", "o"),
-      edits.map((edit) => action("", edit.title, edit.key, !listing.targets.some(edit.fits))),
+      edits.map((edit, index) => action("", edit.title, edit.key, !fitting[index])),
       action("", [icon("undo"), "Undo"], "u", !canUndo()),
     );
   }
@@ -165,9 +173,10 @@ export function board({
 
   function drawCurrent() {
     const { current, cursor, filter } = listing;
+    for (const line of lines.element.children) line.classList.toggle("current", line.id === `${name}-${cursor}`);
     grid.setAttribute("aria-activedescendant", current ? `${name}-${cursor}` : "");
     panel.hidden = !current;
-    show(panel, current && detail(current, list));
+    if (changed(panel, current)) show(panel, current && detail(current, list));
     drawBulk();
     const { verdict, ...others } = filter;
     const tab = verdict === "open" ? "" : verdict || "all";
@@ -288,6 +297,7 @@ export function board({
     sought ??= listing.current?.id;
     reload();
   });
+  listen("places", draw);
   listen("rows", (which) => which === list && reload());
   listen("decided", ({ undone }) => {
     listing.recount();

@@ -18,6 +18,14 @@ export function show(element, ...children) {
   return element;
 }
 
+const facts = new WeakMap();
+
+/** Whether what an element shows differs from when this was last asked, so that it must be drawn again. */
+export function changed(element, ...now) {
+  const before = facts.get(element);
+  return facts.set(element, JSON.stringify(now)).get(element) !== before;
+}
+
 /** h("p.muted", {title: "…"}, "text"). The attributes are optional. */
 export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");

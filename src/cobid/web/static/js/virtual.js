@@ -1,4 +1,4 @@
-import { h, show } from "./dom.js";
+import { h } from "./dom.js";
 
 const SPARE = 6;
 
@@ -8,9 +8,9 @@ export class VirtualList {
   #drawn = new Map();
   #length = 0;
 
-  constructor(scroller, drawLine) {
-    this.scroller = scroller;
-    this.drawLine = drawLine;
+  /** `lookOf(index)` is a text that changes whenever that line must be drawn again. */
+  constructor(scroller, drawLine, lookOf) {
+    Object.assign(this, { scroller, drawLine, lookOf });
     scroller.addEventListener("scroll", () => this.#fill(), { passive: true });
     new ResizeObserver(() => this.#fill()).observe(scroller);
   }
@@ -30,8 +30,8 @@ export class VirtualList {
 
   redraw(length) {
     this.#length = length;
-    this.#drawn.clear();
-    show(this.element).style.height = `calc(${length} * var(--row-height))`;
+    this.#drop((index, line) => index >= length || line.look !== this.lookOf(index));
+    this.element.style.height = `calc(${length} * var(--row-height))`;
     this.#fill();
   }
 
@@ -40,19 +40,23 @@ export class VirtualList {
     this.scroller.scrollTop = Math.min(top, Math.max(this.scroller.scrollTop, top + this.#height - this.#room));
   }
 
+  #drop(stale) {
+    for (const [index, line] of this.#drawn) {
+      if (!stale(index, line)) continue;
+      line.remove();
+      this.#drawn.delete(index);
+    }
+  }
+
   #fill() {
     if (!this.scroller.clientHeight) return;
     const height = this.#height;
     const first = Math.max(0, Math.floor(this.scroller.scrollTop / height) - SPARE);
     const end = Math.min(this.#length, first + this.page + 2 * SPARE);
-    for (const [index, line] of this.#drawn) {
-      if (index >= first && index < end) continue;
-      line.remove();
-      this.#drawn.delete(index);
-    }
+    this.#drop((index) => index < first || index >= end);
     for (let index = end - 1; index >= first; index--) {
       if (this.#drawn.has(index)) continue;
-      const line = this.drawLine(index);
+      const line = Object.assign(this.drawLine(index), { look: this.lookOf(index) });
       line.style.top = `${index * height}px`;
       this.element.insertBefore(line, this.#drawn.get(index + 1) ?? null);
       this.#drawn.set(index, line);

@@ -136,7 +136,8 @@ let toastTimer;
 export function toast(text, { undo, bad } = {}) {
   const element = document.getElementById("toast");
   element.className = bad ? "bad" : "";
+  element.hidden = false;
   show(element, h("span", text), undo && h("button", { onclick: undo }, "Undo"));
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => show(element), bad ? 12000 : 4000);
+  toastTimer = setTimeout(() => (element.hidden = true), bad ? 12000 : 4000);
 }

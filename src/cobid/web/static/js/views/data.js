@@ -1,6 +1,6 @@
 // Files in, what was recognised in them, the build's progress, and the settings.
 import { request } from "../api.js";
-import { h, icon, show } from "../dom.js";
+import { changed, h, icon, show } from "../dom.js";
 import { listen, refresh, state } from "../state.js";
 import { settings } from "./settings.js";
 import { capital, count, heading, notices, plural, table, toast } from "../widgets.js";
@@ -39,7 +39,6 @@ const guide = h(
 const sending = new Set();
 let refusals = [];
 let sources = [];
-let drawn;
 
 export async function upload(chosen) {
   refusals = [];
@@ -148,9 +147,8 @@ function drawProgress({ working, steps, snapshot, error }) {
 function draw() {
   const { status } = state;
   // Redrawing what has not changed would take the focus from the keyboard's user.
-  const now = JSON.stringify([{ ...status, revision: 0, last_change: 0 }, sources, refusals, sending.size]);
-  if (!status || now === drawn) return;
-  drawn = now;
+  const facts = [{ ...status, revision: 0, last_change: 0 }, sources, refusals, sending.size];
+  if (!status || !changed(files, facts)) return;
   guide.hidden = !drop.classList.toggle("first", !status.snapshot && !status.files.length);
   if (status.upload_bytes) {
     show(
