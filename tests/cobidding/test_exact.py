@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 import cobid
 from cobid.cobidding import classes, join
 from cobid.cobidding.top import sparse_product, top_items
-from cobid.core.arrays import Lists, Matrix
+from cobid.core.arrays import Lists, Matrix, find, find_few, pack
 
 EDGE = 1e-5
 small_ads = st.lists(st.lists(st.integers(0, 24), min_size=1, max_size=7), min_size=1, max_size=25)
@@ -66,14 +67,17 @@ def check_similar(ads, threshold, floor=0.0):
     assert table.equals(table.sort("keyword", "cosine", "similar", descending=[False, True, False]))
 
 
-@given(networks(), st.sampled_from([0.05, 0.4, 0.8]), st.sampled_from([0.0, 0.7]))
+@given(networks(), st.sampled_from([0.05, 0.4, 0.8]), st.sampled_from([0.0, 0.7]), st.sampled_from([0, 10**9]))
 @settings(max_examples=120)
-def test_similar_equals_the_equation(ads, threshold, floor):
-    check_similar(ads, threshold, floor)
+def test_similar_equals_the_equation(ads, threshold, floor, by_scipy):
+    with patch.object(join, "_FEW_PRODUCTS", by_scipy):
+        check_similar(ads, threshold, floor)
 
 
 @pytest.mark.parametrize("threshold", [0.1, 0.4, 0.7])
-def test_pruning_loses_no_pair_in_a_network_with_hubs(threshold):
+def test_pruning_loses_no_pair_in_a_network_with_hubs(threshold, monkeypatch):
+    monkeypatch.setattr(join, "_FEW_PRODUCTS", 0)
+    monkeypatch.setattr(classes, "_SETS_THAT_FIT_THE_CACHE", 0)
     check_similar(random_network(1), threshold)
 
 
@@ -135,6 +139,7 @@ def test_combined_interlaces_without_repeats():
 def test_row_order_and_threads_change_nothing(monkeypatch):
     rows = frame(random_network(5, ads=1500))
     results = []
+    monkeypatch.setattr(join, "_FEW_PRODUCTS", 0)
     for threads in (1, 3):
         monkeypatch.setenv("COBID_THREADS", str(threads))
         index = cobid.build(rows.sample(fraction=1, shuffle=True, seed=threads))
@@ -193,3 +198,10 @@ def test_top_items_sorts_by_score_then_id(top):
     scores = np.random.default_rng(top).integers(1, 30, 700).astype(np.float32) ** 4
     found = top_items(Matrix(np.array([0, 700]), np.arange(700, dtype=np.int32), scores), top)
     assert found.items.tolist() == np.argsort(-scores, kind="stable")[:top].tolist()
+
+
+@pytest.mark.parametrize("held", [0, 1, 300])
+def test_the_bloom_filter_loses_nothing(held):
+    wanted = pack(*np.random.default_rng(0).integers(-1, 60, (2, 5_000)))
+    ordered = np.sort(wanted[:held])
+    assert np.array_equal(find_few(ordered, wanted), find(ordered, wanted))

@@ -9,7 +9,7 @@ import cobid
 from cobid.index.parts import Parts
 from cobid.reports import read_tables
 from cobid.suggest.ranker.features import FEATURES, FIRST_ORDER, columns_of
-from cobid.suggest.ranker.perceptron import CENTRE, Examples, Perceptron, add_gradient, work_space
+from cobid.suggest.ranker.perceptron import CENTRE, Examples, Perceptron, gradient
 from cobid.suggest.ranker.ranker import STORED_WEIGHTS, Ranker
 from cobid.suggest.ranker.training import holdout_examples
 
@@ -34,6 +34,13 @@ def test_the_network_is_its_equation_and_learns():
     assert np.mean((trained.logits(features) > 0) == right) > 0.98
 
 
+def test_a_rows_logit_does_not_depend_on_the_rows_around_it():
+    features, network = random_features(4000), Ranker.stored().warm
+    whole = network.logits(features)
+    for first, last in (0, 0), (5, 6), (1, 200), (333, 4000):
+        assert np.array_equal(network.logits(features[first:last]), whole[first:last])
+
+
 @pytest.mark.parametrize("positives", [0, 1, 3])
 def test_the_gradient_equals_finite_differences_of_the_loss(positives):
     features, labels = random_features(12), (np.arange(12) < positives).astype(np.float32)
@@ -46,9 +53,8 @@ def test_the_gradient_equals_finite_differences_of_the_loss(positives):
         log_loss = -(labels * np.log(chance) + (1 - labels) * np.log(1 - chance)).sum()
         return (log_loss / 2 - labels @ np.log(softmax)) / max(positives, 1)
 
-    gradient = tuple(np.zeros_like(layer) for layer in network.layers)
-    add_gradient(network.layers, network.columns, features, labels, gradient, work_space(12))
-    for layer, found in zip(layers, gradient, strict=True):
+    twice = Examples(np.array([0, 12, 24]), np.tile(features[:, columns_of(INPUTS)], (2, 1)), np.tile(labels, 2))
+    for layer, found in zip(layers, gradient(network.layers, twice), strict=True):
         assert np.abs(found).max() > 1e-3
         for at in np.ndindex(layer.shape):
             layer[at] += 1e-6
@@ -56,7 +62,7 @@ def test_the_gradient_equals_finite_differences_of_the_loss(positives):
             layer[at] -= 2e-6
             below = loss()
             layer[at] += 1e-6
-            assert found[at] == pytest.approx((above - below) / 2e-6, abs=1e-5)
+            assert found[at] / 2 == pytest.approx((above - below) / 2e-6, abs=1e-5)
 
 
 def test_weights_are_matched_to_features_by_name():

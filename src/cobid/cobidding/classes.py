@@ -13,6 +13,7 @@ from cobid.core.parts import Part
 from cobid.core.progress import note
 
 MOST_CLASSES_IN_A_SET = 5_000
+_SETS_THAT_FIT_THE_CACHE = 5_000
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Classes(Part):
 
     def of(self, keywords: Array) -> Array:
         """The class of each keyword, and -1 for -1."""
-        return np.where(keywords < 0, -1, self.of_keyword[keywords]) if len(self.of_keyword) else keywords
+        return np.where(keywords < 0, -1, self.of_keyword.take(keywords)) if len(self.of_keyword) else keywords
 
     def __len__(self) -> int:
         return len(self.members)
@@ -57,6 +58,8 @@ def note_catch_alls(count: int) -> None:
 
 def _cluster_order(sets: Lists, keywords: int) -> Array:
     """An order of sets that puts like ones together. Classes are numbered by it, so joins stay in the CPU's cache."""
+    if len(sets) < _SETS_THAT_FIT_THE_CACHE:
+        return np.arange(len(sets))
     frequency = np.bincount(sets.items, minlength=keywords)
     cluster, label = np.zeros(len(sets), np.int32), np.arange(keywords, dtype=np.int32)
     _propagate(sets.starts, sets.items, frequency, label, np.zeros_like(label), np.zeros_like(label), cluster)

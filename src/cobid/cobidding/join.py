@@ -22,6 +22,7 @@ from cobid.core.progress import task
 from cobid.core.threads import balanced_spans, thread_map
 
 MOST_PAIRS = 250_000_000
+_FEW_PRODUCTS = 5_000_000  # SciPy does these in a moment, and a first run is spared compiling the join
 _LEVELS = 128
 _PREFIX_SHARE = 0.4  # λ² as a share of the threshold: more shortens the index, and leaves more pairs to finish
 SLACK = 1e-6  # float32 sums land on either side of a cosine that is exactly the threshold
@@ -52,7 +53,13 @@ def similar_pairs(
     # Rows that one feature dominates are all similar to each other. Counting them refuses most huge joins at once.
     dominated = _tally(features[values > np.sqrt(max(threshold, 0.5))], width)
     _check_size(int(dominated @ (dominated - 1)) // 2 if side is None else 0, most, threshold)
-    level = np.clip(_LEVELS - 1 - 4 * np.log2(_tally(features, width) + 1), 0, None).astype(np.uint8)
+    frequency = _tally(features, width)
+    if side is None and frequency @ frequency <= _FEW_PRODUCTS:
+        pairs = _all_products(vectors, width, threshold)
+        count(len(pairs[0]))
+        yield pairs
+        return
+    level = np.clip(_LEVELS - 1 - 4 * np.log2(frequency + 1), 0, None).astype(np.uint8)
     prefix_end, prefix_level, prefix_norm = np.empty(rows, np.int64), np.empty(rows, np.uint8), np.empty(rows, "f4")
     prefixes = prefix_end, prefix_level, prefix_norm
     pieces = balanced_spans(vectors.sizes(), 50_000)
@@ -93,6 +100,15 @@ def similar_pairs(
         for pairs in thread_map(block, pieces):
             advance(1)
             yield pairs
+
+
+def _all_products(vectors: Matrix, width: int, threshold: float) -> Pairs:
+    from scipy.sparse import csr_array
+
+    matrix = csr_array((vectors.values, vectors.items, vectors.starts), (len(vectors), width))
+    dots = (matrix @ matrix.T).tocoo()
+    kept = (dots.data >= threshold - SLACK) & (dots.row > dots.col)
+    return dots.row[kept].astype(np.int32), dots.col[kept].astype(np.int32), np.minimum(dots.data[kept], 1)
 
 
 def both_ways(blocks: list[Pairs], within: Array, threshold: float) -> Matrix:

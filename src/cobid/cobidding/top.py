@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cobid.core import scratch
-from cobid.core.arrays import Array, Lists, Matrix, offsets
+from cobid.core.arrays import Array, Lists, Matrix
 from cobid.core.jit import kernel
 from cobid.core.threads import balanced_spans, thread_map
 
@@ -27,9 +27,9 @@ def top_members(scores: Matrix, members: Lists | None, top: int | Array) -> Matr
 
     def block(span: tuple[int, int]) -> tuple[Array, Array, Array]:
         starts = scores.starts[span[0] : span[1] + 1]
-        sizes, classes = np.diff(starts), scores.items[starts[0] : starts[-1]]
+        sizes, classes = starts[1:] - starts[:-1], scores.items[starts[0] : starts[-1]]
         if members is not None:
-            sizes = Lists(starts - starts[0], classes).row_sums(members.starts[classes + 1] - members.starts[classes])
+            sizes = Lists(starts - starts[0], classes).row_sums(members.extents(classes)[1])
         sizes = np.minimum(sizes, tops[span[0] : span[1]])
         items, bits = np.empty((2, sizes.sum()), np.int32)
         keys = np.empty(2 * sizes.max(initial=0) + 64, np.int64)
@@ -49,8 +49,17 @@ class Product(Lists):
     """The entries that `sparse_product` kept for each query row."""
 
     sums: Array  # items × channels
-    peak: Array  # the largest single term of channel 0's sum
-    peak_from: Array  # the position, in the query's items, that gave `peak`; -1 if nothing did
+    peaks: Array  # `peak` and `peak_from`, packed
+
+    @property
+    def peak(self) -> Array:
+        """The largest single term of channel 0's sum."""
+        return (self.peaks >> 31).astype(np.int32).view(np.float32)
+
+    @property
+    def peak_from(self) -> Array:
+        """The position, in the query's items, that gave `peak`; -1 if nothing did."""
+        return np.where(self.peaks > _LOW, _LOW - (self.peaks & _LOW), -1)
 
 
 def sparse_product(
@@ -73,16 +82,15 @@ def sparse_product(
     does being in the row of `without`. `limits` caps how many entries of its matrix row each query item uses.
     """
     weights = np.ascontiguousarray(weights[None] if weights.ndim == 1 else weights.T, np.float32)
-    begins = matrix.starts[query.items]
-    sizes = matrix.starts[query.items + 1] - begins
+    begins, sizes = matrix.extents(query.items)
     if limits is not None:
         sizes = np.minimum(sizes, limits)
     nothing = Lists(np.zeros(len(query) + 1, np.int64), _NO_IDS)
     wanted, without = (nothing if lists is None else lists for lists in (wanted, without))
-    entries = np.diff(offsets(sizes)[query.starts])
-    depths = np.minimum(np.minimum(entries, width), depth)
+    entries = np.minimum(query.row_sums(sizes), width)
+    depths = np.minimum(entries, depth)
     room = int(depths.sum()) + len(wanted.items)
-    slots = int((np.minimum(entries, width) + wanted.sizes()).max(initial=0)) + 2
+    slots = int((entries + wanted.sizes()).max(initial=0)) + 2
     values = matrix.values if isinstance(matrix, Matrix) else _NO_VALUES
     ends, items, sums = (
         np.zeros(len(query) + 1, np.int64),
@@ -91,13 +99,12 @@ def sparse_product(
     )
     peaks, places = np.empty(room, np.int64), np.empty(sizes.max(initial=0), np.uint32)
     _sparse_product(
-        query.starts, begins, sizes, weights, matrix.items, values, wanted.starts, wanted.items, without.starts,
-        without.items, priority, depths, scratch.zeros(width), places, np.empty(slots, np.int32),
-        np.zeros((len(weights), slots)), np.zeros(slots, np.int64), np.empty(slots, np.int64), ends, items, sums, peaks,
+        query.unsigned()[0], begins.view(np.uint64), sizes.astype(np.uint64), weights, matrix.unsigned()[1], values,
+        wanted.unsigned()[0], wanted.items, *without.unsigned(), priority, depths,
+        scratch.zeros(width + 1).view(np.uint32), places, np.empty(slots, np.int32), np.zeros((len(weights), slots)),
+        np.zeros(slots, np.int64), np.empty(slots, np.int64), ends, items, sums, peaks,
     )  # fmt: skip
-    peaks = peaks[: ends[-1]]
-    peak = (peaks >> 31).astype(np.int32).view(np.float32)
-    return Product(ends, items[: ends[-1]], sums[:, : ends[-1]].T, peak, np.where(peak > 0, _LOW - (peaks & _LOW), -1))
+    return Product(ends, items[: ends[-1]], sums[:, : ends[-1]].T, peaks[: ends[-1]])
 
 
 @kernel
@@ -106,7 +113,7 @@ def _select(keys: Array, count: Any, top: int) -> None:
     low, high = 0, count
     while low < top < high:
         a, b, c = keys[low], keys[(low + high) >> 1], keys[high - 1]
-        pivot = max(min(a, b), min(max(a, b), c))
+        pivot = a if (a < b) != (a < c) else b if (b < a) != (b < c) else c  # their median
         end = low
         for k in range(low, high):
             key = keys[np.uint64(k)]
@@ -189,57 +196,53 @@ def _sparse_product(
 ) -> None:
     """Each item that a row reaches gets a slot in `ids`, `sums` and `peaks`. Slots 0 and 1 take the unwanted.
 
-    The inner loops have no branches, since whether an item is new cannot be predicted.
+    The inner loops have no branches, since whether an item is new cannot be predicted. The last place of `slot` is
+    no item's, and takes -1.
     """
-    n, one = 0, np.uint32(1)
+    n = 0
     for row in range(len(starts) - 1):
-        count, depth = one, depths[row]
+        count, depth = 1, depths[row]
         for k in range(without_starts[row], without_starts[row + 1]):
             slot[without[k]] = 1
         for k in range(wanted_starts[row], wanted_starts[row + 1]):
-            count = np.uint32(count + one)
-            ids[count] = wanted[k]
-            if wanted[k] >= 0:
-                slot[wanted[k]] = count
-        given = np.int64(count) - 1
+            count += 1
+            ids[count], slot[wanted[k]] = wanted[k], count
+        given = count - 1
         for k in range(starts[row], starts[row + 1]):
-            first, size, weight = np.uint64(begins[k]), np.uint64(sizes[k]), weights[0, k]
+            first, size, weight, source = begins[k], sizes[k], weights[0, k], _LOW - np.int64(k)
             for j in range(size):
-                item = np.uint32(items[first + j])
-                at = np.uint32(slot[item])
+                item = items[first + j]
+                at = slot[item]
                 if depth:
-                    count = np.uint32(count + np.uint32(at == 0))
-                    at = np.uint32(at + count * np.uint32(at == 0))
+                    count += at == 0
+                    at = np.uint32(at + count * (at == 0))
                     slot[item], ids[at] = at, item
-                term = np.float32(weight * values[first + j] if len(values) else weight)
-                places[j] = at
+                places[j], term = at, np.float32(weight * values[first + j] if len(values) else weight)
                 sums[0, at] += term
-                peak = (np.int64(term.view(np.int32)) << 31) + _LOW - k
+                peak = (np.int64(term.view(np.int32)) << 31) + source
                 peaks[at] = peak if peak > peaks[at] else peaks[at]
             for channel in range(1, len(weights)):
                 weight = weights[channel, k]
                 for j in range(size):
                     sums[channel, places[j]] += weight * values[first + j] if len(values) else weight
         others = np.int64(0)
-        for i in range(np.uint64(given + 2), np.uint64(count + one)):
-            score = np.float32(sums[0, i] * priority[np.uint32(ids[i])] if len(priority) else sums[0, i])
-            keys[np.uint64(others)] = (np.int64(score.view(np.int32)) << 31) + _LOW - ids[i]
+        for i in range(given + 2, count + 1):
+            score = np.float32(sums[0, i] * priority[ids[i]] if len(priority) else sums[0, i])
+            keys[others] = (np.int64(score.view(np.int32)) << 31) + _LOW - ids[i]
             others += score > 0
         _select(keys, others, depth)
-        for k in range(given + (others if others < depth else depth)):
-            chosen = ids[k + 2] if k < given else _LOW - (keys[k - given] & _LOW)
-            source = slot[chosen] if chosen >= 0 else k + 2
-            found[n], found_peaks[n] = chosen, peaks[source]
+        for i in range(given + (others if others < depth else depth)):
+            found[n] = ids[i + 2] if i < given else _LOW - (keys[i - given] & _LOW)
+            at = slot[found[n]]
+            found_peaks[n] = peaks[at]
             for channel in range(len(weights)):
-                found_sums[channel, n] = sums[channel, source]
+                found_sums[channel, n] = sums[channel, at]
             n += 1
         for k in range(without_starts[row], without_starts[row + 1]):
             slot[without[k]] = 0
-        for i in range(np.uint64(2), np.uint64(count + one)):
-            if ids[i] >= 0:
-                slot[np.uint32(ids[i])] = 0
-            peaks[i] = 0
+        for i in range(2, count + 1):
+            slot[ids[i]] = peaks[i] = 0
         for channel in range(len(weights)):
-            for i in range(np.uint64(count + one)):
+            for i in range(count + 1):
                 sums[channel, i] = 0
         ends[row + 1] = n

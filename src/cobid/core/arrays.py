@@ -22,8 +22,8 @@ def offsets(sizes: Array) -> Array:
 
 def ranges(starts: Array, sizes: Array) -> Array:
     """`range(start, start + size)` for each pair, end to end."""
-    ends = np.cumsum(sizes, dtype=np.int64)
-    positions: Array = np.repeat(starts - ends + sizes, sizes) + np.arange(ends[-1] if len(ends) else 0)
+    ends = sizes.cumsum(dtype=np.int64)
+    positions: Array = (starts - ends + sizes).repeat(sizes) + np.arange(ends[-1] if len(ends) else 0)
     return positions
 
 
@@ -39,7 +39,9 @@ class Lists(Part):
         """Each row's distinct items, ascending."""
         pairs = pack(rows, items)
         pairs.sort()
-        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+        fresh = np.ones(len(pairs), np.bool_)
+        np.not_equal(pairs[1:], pairs[:-1], out=fresh[1:])
+        pairs = pairs[fresh]
         return cls(offsets(np.bincount(pairs >> 32, minlength=height)), pairs.astype(np.int32))
 
     @staticmethod
@@ -61,13 +63,22 @@ class Lists(Part):
         sizes: Array = self.starts[1:] - self.starts[:-1]
         return sizes
 
+    def unsigned(self) -> tuple[Array, Array]:
+        """`starts` and `items` for a kernel. Numba checks each signed index for counting from the end."""
+        return np.asarray(self.starts, np.int64).view(np.uint64), np.asarray(self.items, np.int32).view(np.uint32)
+
     def rows(self) -> Array:
         """The row of each item."""
         return np.arange(len(self), dtype=np.int32).repeat(self.sizes())
 
+    def extents(self, rows: Array) -> tuple[Array, Array]:
+        """Where each of these rows starts, and its size."""
+        firsts = self.starts.take(rows)
+        return firsts, self.starts.take(rows + 1) - firsts
+
     def take(self, rows: Array) -> "Lists":
-        sizes = self.starts[rows + 1] - self.starts[rows]
-        return Lists(offsets(sizes), self.items[ranges(self.starts[rows], sizes)])
+        firsts, sizes = self.extents(rows)
+        return Lists(offsets(sizes), self.items.take(ranges(firsts, sizes)))
 
     def keep(self, wanted: Array) -> "Lists":
         """Only the items where `wanted` is true."""
@@ -83,13 +94,15 @@ class Lists(Part):
 
     def places(self) -> Array:
         """The place of each item in its row, from 0."""
-        places: Array = np.arange(len(self.items)) - np.repeat(self.starts[:-1], self.sizes())
+        places: Array = np.arange(len(self.items)) - self.starts[:-1].repeat(self.sizes())
         return places
 
     def row_sums(self, values: Array) -> Array:
         """Each row's sum of `values`, which has a whole number for each item. Unsigned sums wrap around."""
-        running = np.concatenate([np.zeros(1, values.dtype), values.cumsum(dtype=values.dtype)])
-        sums: Array = np.diff(running[self.starts])
+        running = np.zeros(len(values) + 1, values.dtype)
+        values.cumsum(dtype=values.dtype, out=running[1:])
+        running = running[self.starts]
+        sums: Array = running[1:] - running[:-1]
         return sums
 
     def transposed(self, width: int) -> "Lists":
@@ -112,9 +125,9 @@ class Matrix(Lists):
         return Matrix(offsets(wanted)[self.starts], self.items[wanted], self.values[wanted])
 
     def take(self, rows: Array) -> "Matrix":
-        sizes = self.starts[rows + 1] - self.starts[rows]
-        entries = ranges(self.starts[rows], sizes)
-        return Matrix(offsets(sizes), self.items[entries], self.values[entries])
+        firsts, sizes = self.extents(rows)
+        entries = ranges(firsts, sizes)
+        return Matrix(offsets(sizes), self.items.take(entries), self.values.take(entries))
 
 
 def find(ordered: Array, wanted: Array) -> Array:
@@ -123,6 +136,19 @@ def find(ordered: Array, wanted: Array) -> Array:
         return np.full(len(wanted), -1)
     places = ordered.searchsorted(wanted)
     return np.where(ordered.take(places, mode="clip") == wanted, places, -1)
+
+
+def find_few(ordered: Array, wanted: Array) -> Array:
+    """`find` for packed ids of which few are there. A Bloom filter spares most of the others the search."""
+    if len(wanted) < max(len(ordered), 1_000):
+        return find(ordered, wanted)
+    bits = (16 * len(ordered) + 1).bit_length()
+    there, sought = ((ids * 0x1E3779B97F4A7C15 >> (63 - bits)) & ((1 << bits) - 1) for ids in (ordered, wanted))
+    marked, places = np.zeros(1 << bits, np.bool_), np.full(len(wanted), -1)
+    marked[there] = True
+    likely = np.flatnonzero(marked.take(sought))
+    places[likely] = find(ordered, wanted[likely])
+    return places
 
 
 def pack(high: Array, low: Array) -> Array:

@@ -1,10 +1,13 @@
 """How kernels are compiled: on first use, cached on disk, and without the GIL."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from cobid.core.progress import note
 
@@ -27,10 +30,19 @@ def fast_kernel(function: F) -> F:
 def _cached(function: F, fastmath: bool | set[str]) -> F:
     compiled = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath, no_cfunc_wrapper=True)(function)
     try:
-        compiled.enable_caching()  # beside the source, or in the user's cache folder if that is read-only
+        compiled._cache = _Cache(function)  # beside the source, or in the user's cache folder if that is read-only
     except RuntimeError:
         _CompileNote.text = "Compiling kernels. No folder can keep them: set NUMBA_CACHE_DIR to do this only once."
     return cast(F, compiled)
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache, which would import all of the compiler before it loads a kernel that is compiled already."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        context = copy(target_context)
+        context.refresh = lambda: rtsys.initialize(target_context)
+        return super().load_overload(sig, context)
 
 
 def inline(function: F) -> F:

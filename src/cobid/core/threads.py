@@ -57,8 +57,6 @@ def side_by_side(work: Callable[[], object], other: Callable[[], object]) -> Non
         work()
         other()
         return
-    import scipy.linalg  # noqa: F401  Numba imports it late, and two threads must not import SciPy at once
-
     with ThreadPoolExecutor(1) as helper:
         done = helper.submit(copy_context().run, other)
         work()

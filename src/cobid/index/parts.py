@@ -195,7 +195,7 @@ class Parts:
     def variants(self) -> Variants:
         return Variants.fit(self.network.terms.texts, self.screen.taken, self.language.code)
 
-    @part(2, "language")
+    @part(3, "language")
     def vocabulary(self) -> Vocabulary:
         return Vocabulary.fit(self.network.terms.texts, self.language.code)
 

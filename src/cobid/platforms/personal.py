@@ -16,6 +16,7 @@ _EMAIL = (
     r"|\w (?:at )?(?:gmail|hotmail|icloud|yahoo|aol|outlook)(?:\.| | dot )com\b"
     r"|\w ?[(\[]at[)\]] ?\w|\w%40[\w-]+\.\p{L}{2}|[\w.+-]@\d+\.\p{L}{2}"
 )
+_PART_OF_EMAIL = r"@|%40|[ .]com| dot |[(\[]at"  # quick to find, and in every match of _EMAIL
 _WHOLE_ADDRESS = r"\S*[\w+-]@[\w-]+(?:\.[\w-]+)+\S*"
 _WORDS_WITH_DIGITS = r"\S*\d\S*(?:[ ()./+-]+\S*\d\S*)*"
 _WEBSITE = r"^(?:www|mail|my|https?)[ .](?:www )?\w+[ .]com\b[^@]*$"
@@ -78,7 +79,10 @@ def is_book(texts: pl.Series) -> pl.Series:
 
 
 def _has_address(texts: pl.Series) -> pl.Series:
-    return (texts.str.contains(_EMAIL) & ~texts.str.contains(_WEBSITE)).fill_null(False)
+    found = texts.str.contains(_PART_OF_EMAIL).fill_null(False)
+    if (rows := found.arg_true()).is_empty():
+        return found
+    return found.scatter(rows, texts[rows].str.contains(_EMAIL) & ~texts[rows].str.contains(_WEBSITE))
 
 
 def _has_number(texts: pl.Series) -> pl.Series:

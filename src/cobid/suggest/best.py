@@ -206,7 +206,8 @@ class BestMethod:
         is_seed = (targets.seeds.items[seed] == candidates["term"]) & (candidates["term"] >= 0)
         texts = targets.texts(network, seed)
         because = reasons.relevance_reasons(candidates, signal, texts, is_seed, targets.is_text)
-        performance = self.demand.performance(network, targets, ad, candidates["term"])
+        known = self.demand.has_figures
+        performance = self.demand.performance(network, targets, ad, candidates["term"]) if known else None
         least = self.filter.options.least_impressions
         candidates["because"], candidates["source"] = reasons.with_figures(because, performance, least)
         return candidates

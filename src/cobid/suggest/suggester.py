@@ -75,6 +75,8 @@ def _suggest(
             targets = targets.take(np.flatnonzero(takes | ~np.isin(owner, network.account_of[network.takes_keywords])))
     if harvested and not options.widened and not parts.demand.has_other_terms:
         targets = targets.take(np.arange(0))
+    if options.method == "best":
+        import scipy.linalg  # noqa: F401  Both sides import parts of SciPy, which two threads must not begin at once
     if harvested and not parts.has("harvest"):
         side_by_side(lambda: (parts.judgement, parts.harvest), lambda: load_kernels(parts))
     these, beside = _NEEDS[options.method]

@@ -23,6 +23,7 @@ from cobid.text.mentions import mentions
 
 _ADS_AT_ONCE = 128, 1024  # at least and at most
 _KEPT = ("ad", "row", "score", "source", "because", "shares", "family")
+_BLANK, _EXACT = pl.Series([None], dtype=pl.String), pl.Series(["exact"])
 
 
 def run(
@@ -80,7 +81,7 @@ def as_table(targets: Targets, candidates: Candidates, filter: Filter, demand: D
     network, ad, term = filter.network, candidates["ad"], filter.pool.terms(candidates["row"])
     texts, group = filter.pool.texts[candidates["row"]], targets.group
     places = places_of(network, group) if targets.typed is None or (group >= 0).any() else None
-    blank = pl.Series(dtype=pl.String).clear(len(ad))
+    blank = _BLANK.new_from_index(0, len(ad))
 
     columns: dict[str, pl.Series | Array] = {}
     if places is not None and network.several_advertisers:
@@ -92,7 +93,7 @@ def as_table(targets: Targets, candidates: Candidates, filter: Filter, demand: D
         "score": candidates["score"].astype(np.float64).round(5),
         "source": pl.Series(candidates["source"], dtype=pl.String),
         "because": pl.Series(candidates["because"], dtype=pl.String),
-        "match_type": pl.Series(["exact"]).new_from_index(0, len(ad)),
+        "match_type": _EXACT.new_from_index(0, len(ad)),
         "kind": KINDS[filter.judgement.kind(network, targets, ad, term)],
     }
     if filter.profile.brand or filter.profile.rivals:
@@ -109,8 +110,8 @@ def as_table(targets: Targets, candidates: Candidates, filter: Filter, demand: D
         if len(filter.screen.platforms) > 1:
             columns["platform"] = places["platform"].cast(pl.String).gather(ad)
     if "shares" in candidates:
-        columns["signals"] = pl.DataFrame(dict(zip(SIGNALS, candidates["shares"].round(3).T, strict=True))).to_struct()
-    return pl.DataFrame(columns)
+        columns["signals"] = pl.DataFrame(candidates["shares"].round(3), schema=SIGNALS, orient="row").to_struct()
+    return pl.DataFrame([pl.Series(name, values) for name, values in columns.items()])
 
 
 def _figures(network: Network, demand: Demand, targets: Targets, ad: Array, term: Array) -> dict[str, pl.Series]:

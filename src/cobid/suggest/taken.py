@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from cobid.account.network import Network
-from cobid.core.arrays import Array, find, pack
+from cobid.core.arrays import Array, find_few, pack, ranges
 from cobid.core.parts import Part
 from cobid.suggest.targets import Targets
 
@@ -38,5 +38,11 @@ class Taken(Part):
         return Taken(np.sort(pack(self.in_campaign >> 32, family_of[self.in_campaign.astype(np.int32)])))
 
     def has(self, network: Network, targets: Targets, ad: Array, item: Array) -> Array:
-        found: Array = find(self.in_campaign, pack(targets.lookup(network.campaign_of)[ad], item)) >= 0
+        campaign, held = targets.lookup(network.campaign_of), self.in_campaign
+        if campaign.max(initial=-1) < 0:  # new ads alone
+            return np.zeros(len(item), np.bool_)
+        first, last = held.searchsorted(np.add.outer([0, 1], np.unique(campaign)) << 32)
+        if (last - first).sum() < len(item):  # their own campaigns' are quicker to search
+            held = held[ranges(first, last - first)]
+        found: Array = find_few(held, pack(campaign[ad], item)) >= 0
         return found & (item >= 0)

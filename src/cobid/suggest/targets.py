@@ -53,16 +53,18 @@ class Targets:
         return len(self.group)
 
     def take(self, ads: Array) -> "Targets":
+        if len(ads) == len(self) == 1:
+            return self
         typed = self.typed
         if typed is not None:
             typed = [typed[at] for at in Lists.from_ranges(self.seeds.starts[ads], self.seeds.sizes()[ads]).items]
         return Targets(self.group[ads], self.seeds.take(ads), typed, self.is_text)
 
-    def texts(self, network: Network, places: Array) -> pl.Series:
+    def texts(self, network: Network, places: Array) -> list[str]:
         """The seeds at `places` of `seeds.items`."""
         if self.typed is not None:
-            return pl.Series(self.typed, dtype=pl.String)[places]
-        return network.terms.texts.gather(self.seeds.items[places])
+            return [self.typed[at] for at in places.tolist()]
+        return network.terms.texts.gather(self.seeds.items[places]).to_list()
 
     def lookup(self, by_group: Array) -> Array:
         """Each ad's value of an array by ad group, or -1 for a new ad."""

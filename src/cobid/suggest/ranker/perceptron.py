@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from cobid.core.arrays import Array
-from cobid.core.jit import fast_kernel
+from cobid.core.arrays import Array, offsets, ranges
 from cobid.core.parts import Part
+from cobid.core.threads import spans
 from cobid.suggest.ranker.features import FEATURES, columns_of
 
 UNITS = 32
 CENTRE = 0.3  # taken from every feature, so that inputs lie around 0
-_BATCH = 8  # ads to a step of Adam
+_BATCH = 32  # ads to a step of Adam
+_BLOCK = 192  # rows to a matrix product: BLAS keeps one this small on the calling thread
+_IN_CACHE = 4 * _BLOCK
 
 Layers = tuple[Array, Array, Array, Array]  # a Perceptron's four arrays, in the order of its fields
 
@@ -59,12 +61,21 @@ class Perceptron(Part):
         return self.weights, self.biases, self.output_weights, self.output_bias
 
     @cached_property
-    def columns(self) -> Array:
-        return columns_of(self.inputs)
+    def _pass(self) -> "_Pass":
+        """It has a row of weights for each of FEATURES.
+
+        BLAS adds in an order that depends on a row's place. In float64, that does not show in a float32 logit.
+        """
+        weights = np.zeros((len(FEATURES), UNITS))
+        weights[columns_of(self.inputs)] = self.weights
+        return _Pass(weights, *(layer.astype(float) for layer in self.layers[1:]))
 
     def logits(self, features: Array) -> Array:
-        logits, work = np.empty(len(features), np.float32), np.empty((1, UNITS), np.float32)
-        _forward(self.layers, self.columns, _checked(features), work, logits)
+        if features.shape[1] != len(FEATURES):
+            raise ValueError(f"There are {len(FEATURES)} features, and the matrix has {features.shape[1]} columns.")
+        logits = np.empty(len(features), np.float32)
+        for first in range(0, len(features), _IN_CACHE):
+            logits[first : first + _IN_CACHE] = self._pass(features[first : first + _IN_CACHE])[1]
         return logits
 
     def without(self, names: Sequence[str]) -> "Perceptron":
@@ -75,115 +86,76 @@ class Perceptron(Part):
         return replace(self, inputs=inputs, weights=self.weights[~gone], biases=biases)
 
     def trained(self, examples: Examples, steps: int, rate: float, penalty: float) -> "Perceptron":
-        """A copy after Adam over `steps` ads, with an L2 `penalty` on the distance from the present weights."""
-        ads, rng = len(examples.starts) - 1, np.random.default_rng(0)
-        order = np.concatenate([rng.permutation(ads) for _ in range(steps // ads + 1)])[:steps]
-        start = np.concatenate([layer.ravel() for layer in self.layers])
-        flat, (gradient, mean, variance) = start.copy(), np.zeros((3, len(start)), np.float32)
-        work = work_space(int(np.diff(examples.starts).max()))
-        _train(
-            start, flat, gradient, mean, variance, _as_layers(flat), _as_layers(gradient), self.columns,
-            examples.starts, _checked(examples.features), examples.labels, order, rate, penalty, work,
-        )  # fmt: skip
+        """A copy after Adam over `steps` ads, with an L2 `penalty` on the distance from the present weights.
+
+        The rate warms up over 200 ads and then falls to 0.
+        """
+        sizes, rng = np.diff(examples.starts), np.random.default_rng(0)
+        order = np.concatenate([rng.permutation(len(sizes)) for _ in range(steps // len(sizes) + 1)])[:steps]
+        features = examples.features.take(columns_of(self.inputs), axis=1)
+        start = _flat(self.layers)
+        flat, mean, variance = start.copy(), np.zeros_like(start), np.zeros_like(start)
+        for first, last in spans(steps, _BATCH):
+            ads = order[first:last]
+            rows = ranges(examples.starts[ads], sizes[ads])
+            batch = Examples(offsets(sizes[ads]), features.take(rows, axis=0), examples.labels[rows])
+            slope = _flat(gradient(_as_layers(flat), batch)) / _BATCH + penalty * (flat - start)
+            mean += 0.2 * (slope - mean)
+            variance += max(0.02, _BATCH / last) * (slope * slope - variance)
+            flat -= rate * min(last / 200, 1) * (1 - first / steps) * mean / (np.sqrt(variance) + 1e-6)
         return Perceptron(self.inputs, *_as_layers(flat))
 
 
-def _checked(features: Array) -> Array:
-    if features.shape[1] != len(FEATURES):
-        raise ValueError(f"There are {len(FEATURES)} features, and the matrix has {features.shape[1]} columns.")
-    return features
-
-
-def _as_layers(flat: Array) -> Layers:
-    """Views of the one vector in which Adam keeps all the parameters."""
-    end = len(flat) - 2 * UNITS - 1
-    return flat[:end].reshape(-1, UNITS), flat[end : end + UNITS], flat[end + UNITS : -1], flat[-1:]
-
-
-def work_space(rows: int) -> Layers:
-    """What `add_gradient` needs for an ad of up to `rows` candidates."""
-    return np.empty((rows + 1, UNITS), "f4"), np.empty(UNITS, "f4"), np.empty(rows, "f4"), np.empty(rows, "f4")
-
-
-@fast_kernel
-def _forward(layers: Layers, columns: Array, features: Array, active: Array, logits: Array) -> None:
-    """Fill in each row's logit. If `active` has more than one row, it receives each row's hidden layer."""
-    weights, biases, output_weights, output_bias = layers
-    # Loops of a constant length are unrolled and then not vectorised, so the length is read from an array.
-    units, centre, in_fours = len(biases), np.float32(CENTRE), len(columns) // 4 * 4
-    for row in range(len(features)):
-        x, layer = features[row], active[row if len(active) > 1 else 0]
-        for h in range(units):
-            layer[h] = biases[h]
-        for f in range(0, in_fours, 4):
-            a, b = x[columns[f]] - centre, x[columns[f + 1]] - centre
-            c, d = x[columns[f + 2]] - centre, x[columns[f + 3]] - centre
-            for h in range(units):
-                layer[h] += a * weights[f, h] + b * weights[f + 1, h] + c * weights[f + 2, h] + d * weights[f + 3, h]
-        for f in range(in_fours, len(columns)):
-            a = x[columns[f]] - centre
-            for h in range(units):
-                layer[h] += a * weights[f, h]
-        total = output_bias[0]
-        for h in range(units):
-            layer[h] = layer[h] if layer[h] > 0 else np.float32(0)
-            total += layer[h] * output_weights[h]
-        logits[row] = total
-
-
-@fast_kernel
-def add_gradient(
-    layers: Layers, columns: Array, features: Array, labels: Array, gradient: Layers, work: Layers
-) -> None:
-    """Backpropagate one ad's loss into `gradient`. With logits z and labels y, the loss is
+def gradient(layers: Layers, examples: Examples) -> Layers:
+    """Of the summed loss of the ads, by backpropagation. With logits z and labels y, an ad's loss is
 
         (½ Σ log_loss(σ(z_i), y_i) − Σ y_i · log softmax(z)_i) / max(Σ y_i, 1).
 
     Log loss calibrates the scores, softmax orders the ad's candidates, and the divisor makes each ad count the same.
-    `work` comes from `work_space`.
     """
-    _, _, output_weights, _ = layers
-    d_weights, d_biases, d_output_weights, d_output_bias = gradient
-    active, back, logits, odds = work
-    units = len(output_weights)
-    _forward(layers, columns, features, active, logits)
-    total, positives = 1e-20, 0.0
-    for i in range(len(features)):
-        odds[i] = np.exp(min(logits[i], np.float32(30)))
-        total += odds[i]
-        positives += labels[i]
-    for i in range(len(features)):
-        error = (odds[i] / (1 + odds[i]) - labels[i]) * 0.5
-        error += positives * odds[i] / total - labels[i]
-        slope = np.float32(error / max(positives, 1.0))
-        if abs(slope) < 1e-4:  # a plain miss adds next to nothing, so its work is saved
-            continue
-        d_output_bias[0] += slope
-        for h in range(units):
-            back[h] = slope * output_weights[h] if active[i, h] > 0 else np.float32(0)
-            d_biases[h] += back[h]
-            d_output_weights[h] += slope * active[i, h]
-        for f in range(len(columns)):
-            value = features[i, columns[f]] - np.float32(CENTRE)
-            for h in range(units):
-                d_weights[f, h] += value * back[h]
+    labels, firsts, sizes = examples.labels, examples.starts[:-1], np.diff(examples.starts)
+    forward = _Pass(*layers)
+    lowered, logits = forward(examples.features)
+    odds = np.exp(logits.clip(-40, 30))
+    positives, total = (np.add.reduceat(values, firsts).repeat(sizes) for values in (labels, odds))
+    slope = ((odds / (1 + odds) - labels) / 2 + positives * odds / total - labels) / np.maximum(positives, 1)
+    rows = np.flatnonzero(np.abs(slope) >= 1e-4)  # a plain miss adds next to nothing, so its work is saved
+    slope, inputs = slope[rows], examples.features.take(rows, axis=0) - CENTRE
+    hidden = lowered.take(rows, axis=0) + forward.biases
+    back = (hidden > 0) * slope[:, None]
+    d_weights = (_blocks(inputs).mT @ _blocks(back)).sum(axis=0) * layers[2]
+    return d_weights, np.einsum("ij->j", back) * layers[2], np.einsum("ij,i", hidden, slope), slope.sum(keepdims=True)
 
 
-@fast_kernel
-def _train(
-    start: Array, flat: Array, gradient: Array, mean: Array, variance: Array, layers: Layers, d_layers: Layers,
-    columns: Array, starts: Array, features: Array, labels: Array, order: Array, rate: float, penalty: float,
-    work: Layers,
-) -> None:  # fmt: skip
-    """Adam on `flat`, with a rate that warms up over 200 ads and then falls to 0. Layers are views of vectors."""
-    for step in range(len(order)):
-        first, last = starts[order[step]], starts[order[step] + 1]
-        add_gradient(layers, columns, features[first:last], labels[first:last], d_layers, work)
-        if (step + 1) % _BATCH == 0:
-            size = np.float32(rate * min(step / 200, 1.0) * (1 - step / len(order)))
-            for k in range(len(flat)):
-                slope = gradient[k] / np.float32(_BATCH) + np.float32(penalty) * (flat[k] - start[k])
-                mean[k] += np.float32(0.1) * (slope - mean[k])
-                variance[k] += np.float32(max(0.01, _BATCH / (step + 1))) * (slope * slope - variance[k])
-                flat[k] -= size * mean[k] / (np.sqrt(variance[k]) + np.float32(1e-6))
-                gradient[k] = 0
+class _Pass:
+    """The forward pass. It adds no biases to the hidden layer, since relu(h + b) = max(h, −b) + b."""
+
+    def __init__(self, weights: Array, biases: Array, output_weights: Array, output_bias: Array) -> None:
+        self.biases = biases - CENTRE * weights.sum(axis=0)
+        self._weights, self._floor = weights, np.tile(-self.biases, (_BLOCK, 1))
+        self._output_weights, self._output_bias = output_weights, output_bias + self.biases @ output_weights
+
+    def __call__(self, features: Array) -> tuple[Array, Array]:
+        """Each row's hidden layer less `biases`, and its logit."""
+        sums = _blocks(features.astype(self._weights.dtype, copy=False)) @ self._weights
+        logits = np.maximum(sums, self._floor[: sums.shape[1]], out=sums) @ self._output_weights + self._output_bias
+        return sums.reshape(-1, UNITS)[: len(features)], logits.ravel()[: len(features)]
+
+
+def _blocks(rows: Array) -> Array:
+    """The rows as matrices of at most _BLOCK each. Zeros fill the last of several."""
+    if len(rows) <= _BLOCK:
+        return rows[None]
+    if spare := -len(rows) % _BLOCK:
+        rows = np.concatenate([rows, np.zeros((spare, rows.shape[1]), rows.dtype)])
+    return rows.reshape(-1, _BLOCK, rows.shape[1])
+
+
+def _flat(layers: Layers) -> Array:
+    """The one vector in which Adam keeps all the parameters."""
+    return np.concatenate(layers, axis=None)
+
+
+def _as_layers(flat: Array) -> Layers:
+    end = len(flat) - 2 * UNITS - 1
+    return flat[:end].reshape(-1, UNITS), flat[end : end + UNITS], flat[end + UNITS : -1], flat[-1:]

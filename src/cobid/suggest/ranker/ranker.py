@@ -48,8 +48,8 @@ class Ranker(Part):
         hidden, ads = int(examples.labels.sum()), len(examples.starts) - 1
         if hidden < _LEAST_HIDDEN:
             return self
-        steps, penalty = min(max(4 * ads, 2_000), 16_000), 3 / min(hidden, 4 * ads)
-        warm, cold = thread_map(lambda model: model.trained(examples, steps, 0.006, penalty), [self.warm, self.cold])
+        steps, penalty = min(max(2 * ads, 2_000), 10_000), 3 / min(hidden, 4 * ads)
+        warm, cold = thread_map(lambda model: model.trained(examples, steps, 0.012, penalty), [self.warm, self.cold])
         return Ranker(warm, cold, self.text, hidden)
 
     def logits(self, features: Array, warm: Array, is_text: bool) -> Array:

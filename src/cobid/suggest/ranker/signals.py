@@ -8,7 +8,7 @@ import numpy as np
 from cobid.cobidding.classes import Classes
 from cobid.cobidding.similarity import Similarity
 from cobid.cobidding.top import Product, sparse_product, top_members
-from cobid.core.arrays import Array, Lists, Matrix, find, pack
+from cobid.core.arrays import Array, Lists, Matrix, find, find_few, pack
 from cobid.suggest.ranker.features import COBIDDING, FEATURES
 from cobid.suggest.wording.compare import MEASURES, compare
 from cobid.suggest.wording.phrases import Phrases
@@ -158,10 +158,8 @@ class Signals:
             "other sets that hold it": popularity / 16, "inverse of those sets": inverse,
             "share of seeds in other sets": supported[ad], "sets near the ad": shared.sizes()[ad] / 32,
         }  # fmt: skip
-        block = np.empty((len(COBIDDING), len(ad)), np.float32)
-        for row, name in zip(block, COBIDDING, strict=True):
-            np.sqrt(values[name], out=row, dtype=np.float32)
-            row /= 0.5 + 0.5 * row  # squashed under 2, so outliers stay in range
+        block = np.sqrt(np.array([values[name] for name in COBIDDING], np.float32))
+        block /= 0.5 + 0.5 * block  # squashed under 2, so outliers stay in range
         features[:, len(MEASURES) :] = block.T
 
         narrow = np.bincount(shared.rows(), np.minimum(_NARROW_SET / members, 1), len(size))
@@ -190,7 +188,7 @@ class Signals:
         )  # fmt: skip
 
     def _sizes(self, sets: Lists) -> Array:
-        return np.asarray(self.sets.starts[sets.items + 1] - self.sets.starts[sets.items], np.float32)
+        return self.sets.extents(sets.items)[1].astype(np.float32)
 
     def _members(
         self, sets: Lists, weights: Array, wanted: Lists, eligible: Array, depth: int, without: Lists
@@ -220,6 +218,6 @@ class _SetCounts:
         self._counts = np.append(counts, 0)
 
     def elsewhere(self, terms: Lists) -> Array:
-        of_term, starts = self._classes.of(terms.items), self._classes.sets.starts
-        own = self._counts[find(self._keys, pack(terms.rows(), of_term))]
-        return np.where(of_term >= 0, starts[of_term + 1] - starts[of_term] - own, 0).astype(np.float32)
+        of_term = self._classes.of(terms.items)
+        own = self._counts[find_few(self._keys, pack(terms.rows(), of_term))]
+        return np.where(of_term >= 0, self._classes.sets.extents(of_term)[1] - own, 0).astype(np.float32)

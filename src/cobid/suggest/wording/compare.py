@@ -7,7 +7,7 @@ import numpy as np
 from cobid.core import scratch
 from cobid.core.arrays import Array, Lists
 from cobid.core.jit import fast_kernel
-from cobid.suggest.wording.phrases import GRAM_BUCKETS, Phrases
+from cobid.suggest.wording.phrases import GRAM_BUCKETS, MOST_WORDS, Phrases
 
 # "Cosine" is of idf-weighted words or character n-grams. A word's "match" is its n-gram cosine with the nearest word
 # of the ad, and its "share" the part of the ad's phrases that have it.
@@ -44,14 +44,12 @@ MATCH = MEASURES.index("idf-weighted match")
 
 # A distinct word of the ad. `dot` and `last_in` are for the candidate at hand, and `touched` lists those with a `dot`.
 _OWN = np.dtype(
-    [(name, np.int32) for name in ("word", "touched", "last_in")]
-    + [(name, np.float32) for name in ("square", "share", "place", "dot")]
+    [("word", np.uint32), ("touched", np.uint32), ("stem", np.int32), ("last_in", np.int32)]
+    + [(name, np.float32) for name in ("scale", "share", "place", "dot")]
 )
-# A word of the candidates: the ad's `same` word or -1, its `match`, and its squared norm by grams.
-_MET = np.dtype(
-    [(name, np.int32) for name in ("word", "same", "last_in")] + [(name, np.float32) for name in ("match", "square")]
-)
-_SUMS = np.dtype([(name, np.float32) for name in ("by_word", "by_gram", "contained")])  # with one phrase of the ad
+# A word of the candidates: the ad's `same` word or -1, and its `match`.
+_MET = np.dtype([("word", np.uint32), ("same", np.int32), ("last_in", np.int32), ("match", np.float32)])
+_LINK = np.dtype([("own", np.uint32), ("next", np.uint32), ("weight", np.float32)])
 _HEAVIEST = 4  # of the ad's words are looked for in each candidate
 
 
@@ -61,41 +59,42 @@ def compare(seeds: Phrases, ads: Lists, pool: Phrases, candidates: Lists, gram_w
     own_words = seeds.words.take(ads.items)
     own_words = Lists(own_words.starts[ads.starts], own_words.items)
     size, links = int(ads.sizes().max(initial=0)), _most_within(own_words, seeds.grams) + 1
-    own = min(int(own_words.sizes().max(initial=0)), len(seeds.stem))
-    met = min(_most_within(candidates, pool.words), len(pool.stem)) + 1
+    own = min(int(own_words.sizes().max(initial=0)), len(seeds.stem)) + 1
+    met = min(int(candidates.sizes().max(initial=0)) * MOST_WORDS, len(pool.stem)) + 1
     by_word, by_gram = np.empty((2, own, size), np.float32)
+    slot, head = scratch.zeros(max(len(seeds.stem), len(pool.stem))), scratch.zeros(GRAM_BUCKETS, 1)
     _compare(
-        seeds.words.starts, seeds.words.items, seeds.stem, seeds.grams.starts, seeds.grams.items, seeds.idf,
-        pool.words.starts, pool.words.items, pool.stem, pool.grams.starts, pool.grams.items, pool.idf, pool.has_digit,
-        ads.starts, ads.items, candidates.starts, candidates.items, gram_weight,
-        scratch.zeros(max(len(seeds.stem), len(pool.stem))), scratch.zeros(GRAM_BUCKETS, 1),
-        np.empty((links, 2), np.int32), np.zeros(own, _OWN), np.empty(met, _MET), np.empty(size, _SUMS),
+        *seeds.words.unsigned(), *seeds.grams.unsigned(), seeds.stem, seeds.idf, seeds.square,
+        *pool.words.unsigned(), *pool.grams.unsigned(), pool.stem, pool.idf, pool.square, pool.has_digit,
+        *ads.unsigned(), *candidates.unsigned(), gram_weight, slot.view(np.uint32), head.view(np.uint32),
+        np.empty(links, _LINK), np.zeros(own, _OWN), np.empty(met, _MET), *np.empty((3, size), np.float32),
         by_word, by_gram, np.empty((met, size), np.float32), np.zeros((own, own // 64 + 1), np.int64),
-        np.empty(_HEAVIEST, np.int32), np.empty(_HEAVIEST, np.float32), rows, nearest,
+        np.empty(_HEAVIEST, np.uint32), np.empty(_HEAVIEST, np.float32), rows, nearest,
     )  # fmt: skip
     return rows.view(np.float32).reshape(-1, len(MEASURES)), nearest
 
 
 def _most_within(outer: Lists, inner: Lists) -> int:
     """The most items of `inner` that one row of `outer` leads to."""
-    return int(outer.row_sums(inner.starts[outer.items + 1] - inner.starts[outer.items]).max(initial=0))
+    return int(outer.row_sums(inner.extents(outer.items)[1]).max(initial=0))
 
 
 @fast_kernel
 def _compare(
-    seed_starts: Array, seed_words: Array, seed_stem: Array, seed_gram_starts: Array, seed_grams: Array,
-    seed_idf: Array, starts: Array, words: Array, stem: Array, gram_starts: Array, grams: Array, idf: Array,
-    has_digit: Array, ad_starts: Array, ad_rows: Array, candidate_starts: Array, candidates: Array, gram_weight: Array,
-    slot: Array, head: Array, chain: Array, own: Array, met: Array, sums: Array,
-    by_word: Array, by_gram: Array, gram_dots: Array, follows: Array, heaviest: Array, heaviest_weight: Array,
-    out: Array, nearest: Array,
+    seed_starts: Array, seed_words: Array, seed_gram_starts: Array, seed_grams: Array, seed_stem: Array,
+    seed_idf: Array, seed_square: Array, starts: Array, words: Array, gram_starts: Array, grams: Array, stem: Array,
+    idf: Array, square: Array, has_digit: Array, ad_starts: Array, ad_rows: Array, candidate_starts: Array,
+    candidates: Array, gram_weight: Array, slot: Array, head: Array, chain: Array, own: Array, met: Array,
+    word_sums: Array, gram_sums: Array, contained: Array, by_word: Array, by_gram: Array, gram_dots: Array,
+    follows: Array, heaviest: Array, heaviest_weight: Array, out: Array, nearest: Array,
 ) -> None:  # fmt: skip
     """`by_word` and `by_gram` hold 1 / the norm of each phrase of the ad, for each word that it has. `follows` has a
-    bit for each pair of adjacent words. `head` and `chain` are linked lists of the ad's words, by gram.
+    bit for each pair of adjacent words. `head` and `chain` are linked lists of the ad's words, by gram. The
+    sums and `contained` are of the candidate at hand with each phrase.
     """
     zero = np.float32(0)
     for ad in range(len(ad_starts) - 1):
-        size, count, links = ad_starts[ad + 1] - ad_starts[ad], 0, 1
+        size, count, links = np.int64(ad_starts[ad + 1] - ad_starts[ad]), 0, 1
         for s in range(size):
             phrase = ad_rows[ad_starts[ad] + s]
             first, last = seed_starts[phrase], seed_starts[phrase + 1]
@@ -106,13 +105,13 @@ def _compare(
                 mine = own[u]
                 if u == count:
                     count += 1
-                    slot[word], mine.word, mine.square, mine.share, mine.place = count, word, zero, zero, zero
+                    slot[word], mine.word, mine.share, mine.place = count, word, zero, zero
+                    mine.stem, mine.scale = seed_stem[word], 1 / sqrt(seed_square[word])
                     for other in range(size):
                         by_word[u, other] = by_gram[u, other] = zero
                     for j in range(seed_gram_starts[word], seed_gram_starts[word + 1]):
-                        gram = seed_grams[j]
-                        mine.square += gram_weight[gram]
-                        chain[links, 0], chain[links, 1], head[gram] = u, head[gram], links
+                        gram, new = seed_grams[j], chain[links]
+                        new.own, new.next, new.weight, head[gram] = u, head[gram], gram_weight[gram], links
                         links += 1
                 if before >= 0:
                     follows[before, u >> 6] |= 1 << (u & 63)
@@ -120,7 +119,7 @@ def _compare(
                 if by_word[u, s] == 0:
                     by_word[u, s] = 1
                     word_square += seed_idf[word] * seed_idf[word]
-                    gram_square += mine.square
+                    gram_square += seed_square[word]
                     mine.share += 1
                     mine.place += (k - first + 0.5) / (last - first)
             for k in range(first, last):
@@ -155,35 +154,33 @@ def _compare(
             if first == last:
                 continue
             for s in range(size):
-                sums[s].by_word = sums[s].by_gram = sums[s].contained = zero
+                word_sums[s] = gram_sums[s] = contained[s] = zero
             word_square = gram_square = idf_sum = covered = matched = shared = place = lacking = zero
             worst, joined, before, odd_number = np.float32(1), 0, -1, False
             for k in range(first, last):
                 word = words[k]
-                w = slot[word] if slot[word] else known + 1
+                w = slot[word] if slot[word] else np.uint32(known + 1)
                 its = met[w]
                 if w > known:
-                    known, n = w, 0
-                    slot[word], its.word, its.same, its.last_in, its.match, its.square = w, word, -1, -1, zero, zero
+                    known, n, closest = known + 1, np.uint64(0), zero
+                    slot[word], its.word, its.same, its.last_in = w, word, -1, -1
                     for j in range(gram_starts[word], gram_starts[word + 1]):
-                        weight, link = gram_weight[grams[j]], head[grams[j]]
-                        its.square += weight
-                        while link:
-                            u, link = chain[link, 0], chain[link, 1]
-                            if own[u].dot == 0:
-                                own[n].touched = u
-                                n += 1
-                            own[u].dot += weight
+                        at = head[grams[j]]
+                        while at:
+                            link = chain[at]
+                            at, mine, own[n].touched = link.next, own[link.own], link.own
+                            n += np.uint64(mine.dot == 0)
+                            mine.dot += link.weight
                     for s in range(size):
                         gram_dots[w, s] = zero
                     for i in range(n):
-                        u = own[i].touched
-                        mine, dot = own[u], own[u].dot
-                        its.match, mine.dot = max(its.match, dot / sqrt(its.square * mine.square)), zero
-                        if seed_stem[mine.word] == stem[word]:
-                            its.same = u
+                        v = own[i].touched
+                        mine, dot = own[v], own[v].dot
+                        closest, mine.dot = max(closest, dot * mine.scale), zero
+                        its.same = v if mine.stem == stem[word] else its.same
                         for s in range(size):
-                            gram_dots[w, s] += dot * by_gram[u, s]
+                            gram_dots[w, s] += dot * by_gram[v, s]
+                    its.match = closest / sqrt(square[word])
                 u, weight = its.same, idf[word]
                 if before >= 0 and u >= 0:
                     joined += follows[before, u >> 6] >> (u & 63) & 1
@@ -192,12 +189,12 @@ def _compare(
                     continue
                 its.last_in = c
                 word_square += weight * weight
-                gram_square += its.square
+                gram_square += square[word]
                 idf_sum += weight
                 matched += weight * its.match
                 worst, lacking = min(worst, its.match), max(lacking, weight - weight * its.match)
                 for s in range(size):
-                    sums[s].by_gram += gram_dots[w, s]
+                    gram_sums[s] += gram_dots[w, s]
                 if u < 0:
                     odd_number |= has_digit[word]
                     continue
@@ -207,18 +204,17 @@ def _compare(
                 place += weight * own[u].place
                 for s in range(size):
                     part = weight * by_word[u, s]
-                    sums[s].by_word += weight * part
-                    sums[s].contained += part * part
+                    word_sums[s] += weight * part
+                    contained[s] += part * part
 
             word_total = word_best = gram_total = gram_best = gram_second = most = missing = zero
             best = 0
             for s in range(size):
-                one = sums[s]
-                word_total += one.by_word
-                gram_total += one.by_gram
-                word_best, most = max(word_best, one.by_word), max(most, one.contained)
-                gram_second = max(gram_second, min(gram_best, one.by_gram))
-                best, gram_best = s if one.by_gram > gram_best else best, max(gram_best, one.by_gram)
+                word_total += word_sums[s]
+                gram_total += gram_sums[s]
+                word_best, most = max(word_best, word_sums[s]), max(most, contained[s])
+                gram_second = max(gram_second, min(gram_best, gram_sums[s]))
+                best, gram_best = s if gram_sums[s] > gram_best else best, max(gram_best, gram_sums[s])
             nearest[c] = ad_starts[ad] + best
             word_scale, gram_scale = 1 / sqrt(word_square), 1 / sqrt(gram_square)
             for i in range(len(heaviest)):

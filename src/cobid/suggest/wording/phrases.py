@@ -19,6 +19,7 @@ class Phrases(Part):
     grams: Lists
     idf: Array
     has_digit: Array
+    square: Array  # the summed weights of each word's grams, which is its squared norm
 
 
 def grams_of(stems: Sequence[str]) -> tuple[Lists, Array]:
@@ -35,3 +36,7 @@ def grams_of(stems: Sequence[str]) -> tuple[Lists, Array]:
             grams.append((code[whole] >> np.uint64(40)).astype(np.int32) % GRAM_BUCKETS)
     has_digit = np.bincount(word[(letters >= ord("0")) & (letters <= ord("9"))], minlength=len(padded)) > 0
     return Lists.from_pairs(np.concatenate(owners), np.concatenate(grams), len(padded)), has_digit
+
+
+def squares_of(grams: Lists, gram_weight: Array) -> Array:
+    return np.bincount(grams.rows(), gram_weight[grams.items], len(grams)).astype(np.float32)

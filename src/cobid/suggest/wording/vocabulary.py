@@ -10,7 +10,7 @@ import polars as pl
 from cobid.account.lexicon import find_sorted
 from cobid.core.arrays import Array, Lists
 from cobid.core.parts import Part
-from cobid.suggest.wording.phrases import GRAM_BUCKETS, MOST_WORDS, Phrases, grams_of
+from cobid.suggest.wording.phrases import GRAM_BUCKETS, MOST_WORDS, Phrases, grams_of, squares_of
 from cobid.text import language_of, words, words_all
 from cobid.text.tokenise import number_words
 
@@ -30,7 +30,8 @@ class Vocabulary(Part):
         held = np.bincount(term_words.items, minlength=len(stems))
         grams, has_digit = grams_of(stems.to_list())
         gram_weight = _idf(np.bincount(grams.items, held[grams.rows()], GRAM_BUCKETS), len(texts)) ** 2
-        phrases = Phrases(term_words, np.arange(len(stems), dtype=np.int32), grams, _idf(held, len(texts)), has_digit)
+        ids, idf = np.arange(len(stems), dtype=np.int32), _idf(held, len(texts))
+        phrases = Phrases(term_words, ids, grams, idf, has_digit, squares_of(grams, gram_weight))
         return cls(stems.to_frame("stem"), phrases, gram_weight, language)
 
     def parse(self, texts: Sequence[str]) -> Phrases:
@@ -46,7 +47,7 @@ class Vocabulary(Part):
             -1 - (crc32(word.encode()) >> 1) for word, known in zip(seen, ids >= 0, strict=True) if not known
         ]
         grams, has_digit = grams_of(list(seen))
-        return Phrases(Lists.from_rows(rows), ids, grams, idf, has_digit)
+        return Phrases(Lists.from_rows(rows), ids, grams, idf, has_digit, squares_of(grams, self.gram_weight))
 
 
 def _idf(held: Array, terms: int) -> Array:

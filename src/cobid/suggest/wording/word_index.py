@@ -19,8 +19,7 @@ _POSTINGS_PER_TERM = 40  # how many are looked at for each term that is asked fo
 
 @dataclass(frozen=True)
 class WordIndex(Part):
-    inverse_norm: Array  # of each term's idf vector
-    postings: Lists  # the terms that hold each stem, likeliest keyword first
+    postings: Matrix  # the terms that hold each stem, likeliest keyword first, with 1 / the norm of their idf vectors
     gram_postings: Matrix  # the stems that hold each gram, commonest first, with its weight in their unit vectors
     spellings: Matrix  # the stems spelt most like each, itself included: `waterprof` has `waterproof`
 
@@ -31,17 +30,18 @@ class WordIndex(Part):
             words, grams, gram_weight = vocabulary.phrases.words, vocabulary.phrases.grams, vocabulary.gram_weight
             square = np.bincount(words.rows(), vocabulary.phrases.idf[words.items] ** 2, len(words))
             inverse_norm = (1 / np.sqrt(np.maximum(square, 1e-6))).astype(np.float32)
-            postings = _transpose_by(words, -popularity * inverse_norm, len(grams))
+            by_word = _transpose_by(words, -popularity * inverse_norm, len(grams))
+            postings = Matrix(by_word.starts, by_word.items, inverse_norm[by_word.items])
             by_gram = _transpose_by(grams, -np.bincount(words.items, minlength=len(grams)), GRAM_BUCKETS)
-            scale = _inverse_norms(grams, gram_weight)
+            scale = vocabulary.phrases.square**-0.5
             gram_postings = Matrix(by_gram.starts, by_gram.items, gram_weight[by_gram.rows()] * scale[by_gram.items])
 
             def near(span: tuple[int, int]) -> tuple[Array, Array, Array]:
                 own = np.arange(*span)
-                found = _near_spellings(grams.take(own), gram_weight, gram_postings, len(grams), own)
+                found = _near_spellings(vocabulary.phrases, own, gram_postings, len(grams), known=True)
                 return found.sizes(), found.items, found.values
 
-            return cls(inverse_norm, postings, gram_postings, Matrix.stack(thread_map(near, spans(len(grams), 4096))))
+            return cls(postings, gram_postings, Matrix.stack(thread_map(near, spans(len(grams), 4096))))
 
     def nearest(
         self, vocabulary: Vocabulary, phrases: Phrases, ads: Lists, top: int, without: Lists | None = None
@@ -55,33 +55,24 @@ class WordIndex(Part):
         ad, word, total = keys >> 32, keys.astype(np.int32), np.bincount(which, weight)
         weight = total / np.sqrt(np.bincount(ad, total**2)[ad])
 
-        spelt = self._spellings(vocabulary.gram_weight, phrases, word)
+        spelt = self._spellings(phrases, word)
         source = spelt.rows()
         weight = weight[source] * spelt.values**2 * vocabulary.phrases.idf[spelt.items]
         query = Lists(spelt.starts[ad.searchsorted(np.arange(len(ads) + 1))], spelt.items)
         share = weight / np.bincount(ad[source], weight)[ad[source]]
         limits = (share * _POSTINGS_PER_TERM * top).astype(np.int64) + top // 5
-        scale = self.inverse_norm
-        found = sparse_product(
-            query, weight, self.postings, len(scale), depth=top, without=without, limits=limits, priority=scale
-        )
-        return top_items(Matrix(found.starts, found.items, found.sums[:, 0] * scale[found.items]), top)
+        terms = len(vocabulary.phrases.words)
+        found = sparse_product(query, weight, self.postings, terms, depth=top, without=without, limits=limits)
+        return top_items(Matrix(found.starts, found.items, found.sums[:, 0]), top)
 
-    def _spellings(self, gram_weight: Array, phrases: Phrases, word: Array) -> Matrix:
+    def _spellings(self, phrases: Phrases, word: Array) -> Matrix:
         known = phrases.stem[word] >= 0
         stored = self.spellings.take(phrases.stem[word[known]])
         if known.all():
             return stored
-        fresh = _near_spellings(
-            phrases.grams.take(word[~known]), gram_weight, self.gram_postings, len(self.spellings), None
-        )
+        fresh = _near_spellings(phrases, word[~known], self.gram_postings, len(self.spellings), known=False)
         both = Matrix.stack((part.sizes(), part.items, part.values) for part in (stored, fresh))
         return both.take(np.argsort(np.argsort(~known, kind="stable")))
-
-
-def _inverse_norms(grams: Lists, gram_weight: Array) -> Array:
-    scale: Array = 1 / np.sqrt(np.bincount(grams.rows(), gram_weight[grams.items], len(grams)))
-    return scale.astype(np.float32)
 
 
 def _transpose_by(lists: Lists, priority: Array, width: int) -> Lists:
@@ -91,12 +82,14 @@ def _transpose_by(lists: Lists, priority: Array, width: int) -> Lists:
     return Lists(ranked.starts, order[ranked.items])
 
 
-def _near_spellings(grams: Lists, gram_weight: Array, gram_postings: Matrix, width: int, own: Array | None) -> Matrix:
-    weights = _inverse_norms(grams, gram_weight)[grams.rows()]
-    wanted = None if own is None else Lists(np.arange(len(own) + 1), own.astype(np.int32))
+def _near_spellings(phrases: Phrases, words: Array, gram_postings: Matrix, width: int, known: bool) -> Matrix:
+    """A word that is `known` to the vocabulary is the first of its own."""
+    grams = phrases.grams.take(words)
+    weights = (phrases.square[words] ** -0.5)[grams.rows()]
+    wanted = Lists(np.arange(len(words) + 1), words.astype(np.int32)) if known else None
     limits = np.full(len(weights), 200)
     found = sparse_product(grams, weights, gram_postings, width, depth=_NEAR_SPELLINGS, wanted=wanted, limits=limits)
     cosine = found.sums[:, 0].copy()
-    if own is not None:
+    if known:
         cosine[found.starts[:-1]] = 1
     return Matrix(found.starts, found.items, cosine).keep(cosine >= _LEAST_SPELLING_COSINE)
