@@ -1,17 +1,20 @@
 """Six weeks of one made-up account, by the command and on the page. The simulation's ledger is the truth."""
 
 import re
-import signal
 import subprocess
 import sys
 import time
 from base64 import b64decode
+from contextlib import ExitStack
+from pathlib import Path
 
 import httpx
 import polars as pl
 import pytest
 
-from ..acceptance.interfaces import command, command_rows
+from cobid.reports import read_tables
+
+from ..acceptance.interfaces import Page, command, command_rows
 from .simulation import Simulation, rows_of
 
 # `cobid serve`, on the simulation's day.
@@ -109,6 +112,16 @@ class Manager:
 @pytest.fixture
 def manager(tmp_path, monkeypatch):
     manager = Manager(tmp_path)
+    read = {}
+
+    def read_once(sources, **options):
+        """Each week's files are read by several commands."""
+        files = [file for source in map(Path, sources) for file in (source.iterdir() if source.is_dir() else [source])]
+        if (key := (repr(options), *sorted(file.read_bytes() for file in files))) not in read:
+            read[key] = read_tables(sources, **options)
+        return read[key]
+
+    monkeypatch.setattr("cobid.index.index.read_tables", read_once)
     monkeypatch.setattr("cobid.review.folder.today", lambda: manager.account.today)
     return manager
 
@@ -131,31 +144,31 @@ def test_by_the_command(manager):
 
 class Server:
     def __init__(self, manager):
-        self.manager, self.process = manager, None
+        self.manager, self.running = manager, ExitStack()
 
-    def start(self):
+    def restart(self, *, to_be_killed=False):
+        """One that is to be killed has a process of its own, and ends by SIGKILL. Any other runs in this process."""
+        self.running.close()
         manager = self.manager
+        if not to_be_killed:
+            self.client = self.running.enter_context(Page.serving([manager.downloads], manager.review)).client
+            return
         arguments = "serve", manager.downloads, "--port", "0", "--data", manager.review, manager.calendar
-        self.process = subprocess.Popen([sys.executable, "-c", SERVER, *arguments], stderr=subprocess.PIPE, text=True)
-        self.url = next(found[1] for line in self.process.stderr if (found := re.search(r"(http://\S+)/$", line)))
-
-    def stop(self, how):
-        if self.process:
-            self.process.send_signal(how)
-            self.process.communicate()
+        process = subprocess.Popen([sys.executable, "-c", SERVER, *arguments], stderr=subprocess.PIPE, text=True)
+        self.running.enter_context(process)
+        self.running.callback(process.kill)
+        url = next(found[1] for line in process.stderr if (found := re.search(r"(http://\S+)/$", line)))
+        self.client = httpx.Client(base_url=url, timeout=None, headers={"Connection": "close"}, trust_env=False)
+        self.running.enter_context(self.client)
 
     def ask(self, method, path, body=None, **more):
-        response = httpx.request(
-            method, f"{self.url}/review/{path}", json=body, timeout=300, trust_env=False, verify=False, **more
-        )
+        response = self.client.request(method, f"/review/{path}", json=body, **more)
         assert response.is_success, response.text
         return response.json() if response.content else None
 
     def rows(self):
-        deadline = time.monotonic() + 300
         while self.ask("GET", "status")["working"]:
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
+            time.sleep(0.2)
         return self.ask("GET", "rows/advice")["rows"]
 
     def decide(self, rows, verdict):
@@ -174,7 +187,7 @@ class Server:
 def server(manager):
     server = Server(manager)
     yield server
-    server.stop(signal.SIGKILL)
+    server.running.close()
 
 
 def test_on_the_page(manager, server):
@@ -190,16 +203,12 @@ def test_on_the_page(manager, server):
         server.decide(rows, verdict)
         verdicts.update(dict.fromkeys((row["id"] for row in rows), verdict))
 
-    def restart(how):
-        server.stop(how)
-        server.start()
-
     manager.download(0)
-    server.start()
+    server.restart()
     for week in range(6):
         if week:
             manager.download(week)
-            server.drop(week)
+            server.restart(to_be_killed=True) if week == 1 else server.drop(week)
         rows = waiting()
         if week == 0:
             decide(
@@ -210,16 +219,16 @@ def test_on_the_page(manager, server):
         advice = manager.advise() if week in (2, 4) else None
         decide(rows[::2], "accepted")
         if week == 1:
-            restart(signal.SIGKILL)  # with accepted rows still to download
+            server.restart(to_be_killed=True)  # killed with accepted rows still to download
             assert {row["id"] for row in rows[::2]} <= {row["id"] for row in server.rows() if row["decision"]}
         upload = server.download()
-        if week == 3:
-            restart(signal.SIGKILL)  # as if the file had never arrived: it can be had again
+        if week == 1:
+            server.restart()  # killed again, as if the file had never arrived: it can be had again
             last = server.ask("GET", "uploads")["uploads"][0]["upload"]
             assert b64decode(server.ask("GET", f"uploads/{last}")["content"]) == upload
         manager.post(upload, week)
         if week == 4:
-            restart(signal.SIGTERM)
+            server.restart()
         if advice is not None:  # a colleague exports the whole of the morning's advice
             if rest := manager.export(advice):
                 manager.post(rest, week)

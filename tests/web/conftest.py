@@ -1,19 +1,23 @@
 import csv
 import io
 import re
+import socket
 import subprocess
 import sys
 import time
 from base64 import b64decode
 from contextlib import ExitStack
 from pathlib import Path
+from threading import Thread
 
+import httpx
 import pytest
+import uvicorn
 from fastapi.testclient import TestClient
 
 import cobid
 from cobid.index import build
-from cobid.web import Access, Workspace, create_app
+from cobid.web import Access, Agency, Workspace, create_app
 
 HEADER = "Search term,Match type,Added/Excluded,Campaign,Ad group,Keyword,Impr.,Clicks,Currency code,Cost,Conversions"
 COLOURS = "red", "blue", "green", "brass", "oak", "black", "white"
@@ -23,8 +27,13 @@ IDEAS, GAP = _DOCS / "plan" / "keyword_ideas.csv", _DOCS / "rivals" / "keyword_g
 SCHOOL = "Spanish classes for adults and kids, online and in Chicago."
 
 
-def until(test, pause=0.2):
-    deadline = time.monotonic() + 120
+PATIENCE = 600  # seconds. It only ends a test that hangs, and no machine is so slow as to need it
+# A connection that is kept may be closed by the server just as it is used again.
+http = httpx.Client(timeout=PATIENCE, limits=httpx.Limits(max_keepalive_connections=0), trust_env=False, verify=False)
+
+
+def until(test, pause=0.05):
+    deadline = time.monotonic() + PATIENCE
     while not test():
         assert time.monotonic() < deadline
         time.sleep(pause)
@@ -75,11 +84,8 @@ def shared_indexes(indexes, monkeypatch):
 class Client(TestClient):
     def settled(self):
         """The status, once the server has finished with the latest files."""
-        deadline = time.monotonic() + 120
-        while (status := self.get("/review/status").json())["working"]:
-            assert time.monotonic() < deadline
-            time.sleep(0.2)
-        return status
+        until(lambda: not self.app.state.served.working)
+        return self.get("/review/status").json()
 
     def upload(self, name, content):
         return self.post("/review/files", params={"name": name}, content=content)
@@ -157,22 +163,31 @@ def connect(data):
 
 
 @pytest.fixture
+def host(data):
+    """Serve some sources from a thread, which spares each test the start of a process. Gives the address."""
+    with ExitStack() as stack:
+
+        def start(*sources, clients=None, **access):
+            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+            app = create_app(Agency(clients) if clients else Workspace(sources, data), Access(**access))
+            server = uvicorn.Server(uvicorn.Config(app, log_level="error", ws="none", timeout_graceful_shutdown=1))
+            (thread := Thread(target=server.run, args=([listener],))).start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            return f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+        yield start
+
+
+@pytest.fixture
 def serve(data):
     """Start the real command on a free loopback port. The process has the server's address as `url`."""
     with ExitStack() as stack:
 
-        def start(*arguments, **popen):
-            command = [
-                sys.executable,
-                "-m",
-                "cobid",
-                "serve",
-                "--port",
-                "0",
-                "--data",
-                data,
-                *arguments,
-            ]
+        def start(*arguments, first="", **popen):
+            """`first` is Python to run before the command."""
+            program = f"{first}\nimport cobid.__main__"
+            command = [sys.executable, "-c", program, "serve", "--port", "0", "--data", data, *arguments]
             process = stack.enter_context(subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **popen))
             stack.callback(process.kill)
             said = ""

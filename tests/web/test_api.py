@@ -4,7 +4,6 @@ from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
-import httpx
 import polars as pl
 import pytest
 from typer.testing import CliRunner
@@ -13,7 +12,7 @@ import cobid
 from cobid.cli.app import app
 from cobid.web import limits
 
-from .conftest import until
+from .conftest import http, until
 
 
 def command(*arguments):
@@ -179,21 +178,20 @@ def network(word):
     return cobid.build(pl.DataFrame(rows, schema=["ad", "keyword"], orient="row"))
 
 
-def test_a_rebuilt_index_is_swapped_in_with_no_failed_request(serve, tmp_path):
+def test_a_rebuilt_index_is_swapped_in_with_no_failed_request(host, tmp_path):
     network("red").save(folder := tmp_path / "lamps.cobid")
-    url, stop, seen = serve(folder).url, Event(), set()
+    url, stop, seen = host(folder), Event(), set()
 
     def ask():
-        with httpx.Client(timeout=60) as client:
-            while not stop.is_set():
-                answer = client.post(f"{url}/api/suggest", json={"keywords": ["desk lamp"], "min_score": 0})
-                [word] = {row["keyword"].split()[0] for row in answer.raise_for_status().json()["suggestions"]}
-                seen.add(word)
+        while not stop.wait(0.02):
+            answer = http.post(f"{url}/api/suggest", json={"keywords": ["desk lamp"], "min_score": 0})
+            [word] = {row["keyword"].split()[0] for row in answer.raise_for_status().json()["suggestions"]}
+            seen.add(word)
 
     with ThreadPoolExecutor(3) as pool:
         asking = [pool.submit(ask) for _ in range(3)]
         try:
-            until(lambda: "red" in seen)
+            until(lambda: "red" in seen or any(future.done() for future in asking))
             for word in ("green", "blue"):
                 network(word).save(folder)
                 until(lambda word=word: word in seen or any(future.done() for future in asking))
@@ -202,7 +200,7 @@ def test_a_rebuilt_index_is_swapped_in_with_no_failed_request(serve, tmp_path):
         for future in asking:
             future.result()
     assert seen == {"red", "green", "blue"}
-    assert httpx.get(f"{url}/healthz").json()["generation"] == cobid.load(folder).generation
+    assert http.get(f"{url}/healthz").json()["generation"] == cobid.load(folder).generation
 
 
 def test_a_lost_index_leaves_the_old_one_in_use(connect, tmp_path):

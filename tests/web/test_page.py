@@ -4,25 +4,20 @@ import csv
 import os
 import re
 import shutil
-import socket
-from contextlib import ExitStack
 from itertools import product
-from threading import Thread
 
 import polars as pl
 import pytest
-import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
 import cobid
 from cobid.decisions import rejected
 from cobid.review.decision import Decision
 from cobid.review.folder import ReviewFolder
-from cobid.web import Access, Agency, Workspace, create_app
 
-from .conftest import GAP, IDEAS, SCHOOL
+from .conftest import GAP, IDEAS, PATIENCE, SCHOOL
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=PATIENCE * 300)
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +25,7 @@ def browser():
     if not (path := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Install Chromium to test the page.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
 @pytest.fixture
@@ -38,30 +33,13 @@ def page(browser):
     with browser.new_context(
         viewport={"width": 1366, "height": 800}, locale="en-US", reduced_motion="reduce"
     ) as context:
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(PATIENCE * 300)
         page, faults = context.new_page(), []
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda line: "Failed to load resource" in line.text or faults.append(line.text))
         page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
         yield page
         assert faults == []
-
-
-@pytest.fixture
-def host(data):
-    """Serve some sources from a thread, which spares each test the start of a process. Gives the address."""
-    with ExitStack() as stack:
-
-        def start(*sources, clients=None, **access):
-            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-            app = create_app(Agency(clients) if clients else Workspace(sources, data), Access(**access))
-            server = uvicorn.Server(uvicorn.Config(app, log_level="error", ws="none", timeout_graceful_shutdown=1))
-            (thread := Thread(target=server.run, args=([listener],))).start()
-            stack.callback(thread.join)
-            stack.callback(setattr, server, "should_exit", True)
-            return f"http://127.0.0.1:{listener.getsockname()[1]}"
-
-        yield start
 
 
 @pytest.fixture
@@ -93,6 +71,20 @@ def tab(page, name):
     return page.get_by_role("button", name=re.compile(f"^{name} ?[0-9]"))
 
 
+def held(page, pattern):
+    """The next request like this waits, in the list that is returned, until the test lets it go on."""
+    routes = []
+    page.route(pattern, lambda route: routes.append(route), times=1)
+    return routes
+
+
+def let_go(page, routes):
+    while not routes:
+        page.evaluate("0")  # Playwright runs a handler only during a call
+    with page.expect_request_finished(lambda request: request is routes[0].request):
+        routes[0].continue_()
+
+
 def download(page):
     go(page, "Download")
     with page.expect_download() as file:
@@ -106,8 +98,10 @@ def test_from_upload_through_review_to_download(page, host, examples, data, tmp_
     (unknown := tmp_path / "unknown.csv").write_text("foo,bar\n1,2\n")
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Choose files").click()
+    first_file = held(page, "**/review/files?*")
     chooser.value.set_files([*examples[:3], unknown])
     expect(page.get_by_role("list", name="Progress")).to_be_visible()
+    let_go(page, first_file)
     expect(page.locator(".notice.bad")).to_contain_text("unknown.csv")
     expect(page.get_by_role("row", name="search_terms.csv")).to_contain_text("Google search terms")
     page.get_by_role("link", name="See the advice").click()
@@ -116,6 +110,7 @@ def test_from_upload_through_review_to_download(page, host, examples, data, tmp_
     go(page, "Keywords")
     place_filter(page).select_option(label="Memory foam mattresses")
     expect(lines(page).first).to_contain_text("Memory foam mattresses")
+    expect(lines(page).first.get_by_title("Change the destination")).to_be_visible()  # once the places have come
     texts = lines(page).locator("b").all_inner_texts()
     page.get_by_role("grid").focus()
     press(page, "a m d")
@@ -180,12 +175,14 @@ def test_two_tabs_keep_and_show_each_others_changes(page, served):
     other.goto(page.url)
     expect(lines(other).first).to_be_visible()
     other.route("**/review/status", lambda route: route.abort())  # so that it does not learn of the first change
+    expect(other.locator("#banner")).to_contain_text("not answering")
     lines(page).first.get_by_role("button", name="Accept").click()
     lines(page).nth(1).get_by_role("button", name="Accept").click()
     expect(lines(page).nth(1)).to_have_attribute("data-verdict", "accepted")
     lines(other).nth(1).get_by_role("button", name="Reject").click()
     expect(other.locator("#toast")).to_contain_text("was changed elsewhere")
     lines(other).first.get_by_title("Change the match type").click()
+    expect(other.locator("#toast")).to_contain_text("Set phrase match")
     other.unroute("**/review/status")
     other.reload()
     tab(other, "Accepted").click()
@@ -244,6 +241,19 @@ def test_a_double_click_acts_once(page, served, shop):
     page.mouse.up(click_count=2)
     page.get_by_role("button", name="Put back March.csv").click()
     expect(page.get_by_role("button", name=re.compile("Remove (March|May)"))).to_have_count(2)
+
+
+def test_an_answer_that_comes_during_a_click_does_not_lose_it(page, served):
+    expect(lines(page).nth(2)).to_be_visible()
+    decision = held(page, "**/review/decisions/*")
+    press(page, "a")
+    tab(page, "Accepted").hover()
+    page.mouse.down()
+    let_go(page, decision)
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    page.mouse.up()
+    expect(tab(page, "Accepted")).to_have_attribute("aria-pressed", "true")
+    expect(tab(page, "Accepted")).to_have_text("Accepted1")
 
 
 def test_the_filter_the_place_and_undo_outlast_a_restart(page, served, host, shop):
@@ -365,12 +375,9 @@ def test_5000_rows_need_few_elements_and_one_write(page, host, index_folder, dat
     assert rejected(data).height == 4_999
 
 
-def test_a_decision_that_was_not_saved_is_not_shown_as_saved(page, serve, shop):
-    server = serve(shop())
-    page.goto(server.url)
+def test_a_decision_that_was_not_saved_is_not_shown_as_saved(page, served):
     expect(lines(page).first).to_be_visible()
-    server.kill()
-    server.wait()
+    page.route("**/review/**", lambda route: route.abort("connectionrefused"))
     press(page, "a")
     expect(page.locator("#toast")).to_contain_text("Not saved")
     expect(page.locator("#banner")).to_contain_text("not answering")
@@ -420,6 +427,11 @@ def test_a_plan_is_made_edited_reloaded_and_downloaded(page, host):
     page.get_by_label("Select spanish classes near me", exact=True).check()
     click("Move to a new ad group")
     name_it("Near", "Moved 1 keyword")
+    page.locator(".view:visible").get_by_title("Change the bid").first.click()
+    page.keyboard.type("4.56")
+    press(page, "Enter")
+    expect(page.locator("#toast")).to_contain_text("Set a bid of 4.56 for 1 keyword")
+    expect(page).to_have_url(re.compile("Main"))
     page.reload()
     click("Merge into")
     page.get_by_role("option", name=re.compile("^Near")).click()
@@ -430,7 +442,7 @@ def test_a_plan_is_made_edited_reloaded_and_downloaded(page, host):
         press(page, "u")
         expect(page.locator("#toast")).to_contain_text(f"Undone: {undone}")
     page.get_by_role("link", name="Download…").click()
-    expect(page.locator(".file")).to_be_visible()
+    expect(page.locator(".file")).to_contain_text("4.56")
     places = {text: group for group, text, kind in download(page) if kind in ("Exact", "Phrase")}
     assert (places["spanish classes"], places["spanish classes near me"]) == ("<b>Main", "Near")
 

@@ -15,6 +15,10 @@ import pytest
 from cobid.web import limits
 from cobid.web.dropped import safe_name
 
+from .conftest import PATIENCE, http, until
+
+NO_LIST = "import cobid.web; cobid.web.Workspace.prepare = lambda _: None"  # for a test that asks for no advice
+
 
 def test_files_and_settings_survive_a_restart(connect, shop, data):
     client, content = connect(), gzip.compress(shop().read_bytes())
@@ -90,20 +94,25 @@ def test_a_kill_during_writes_loses_no_confirmed_decision(serve, connect, shop):
     confirmed, size = set(), 40
 
     def write(url, name, enough):
-        with httpx.Client(timeout=60) as client, suppress(httpx.TransportError):
+        with suppress(httpx.TransportError):
             for number in range(10_000):
                 rows = [{"keyword": f"{name}x{number} n{i}"} for i in range(size)]
-                client.post(f"{url}/review/keywords", json={"rows": rows}).raise_for_status()
+                http.post(f"{url}/review/keywords", json={"rows": rows}).raise_for_status()
                 confirmed.add(f"{name}x{number}")
                 if number == 5:
                     enough.set()
 
     for life in "ab":
-        server, enough = serve(shop()), threading.Event()
+        server, enough = serve(shop(), first=NO_LIST), threading.Event()
+        # The first request loads much, and a writer waits for its turn only so long.
+        http.post(f"{server.url}/review/keywords/states", json={"rows": [{"keyword": "a"}]}).raise_for_status()
         with ThreadPoolExecutor(4) as pool:
             writers = [pool.submit(write, server.url, f"{life}{writer}", enough) for writer in range(4)]
-            assert enough.wait(60)
-            server.kill()
+            try:
+                until(lambda enough=enough, writers=writers: enough.is_set() or any(one.done() for one in writers))
+            finally:
+                server.kill()
+            assert enough.is_set(), [writer.exception() for writer in writers]
             for writer in writers:
                 writer.result()
     kept = [row["keyword"].split()[0] for row in connect(shop()).rows() if row["decision"]]
@@ -161,7 +170,7 @@ def test_messages_are_in_the_pages_words(connect, shop, path, body):
 
 def refusals(url):
     """The status of each kind of write, none of which may succeed."""
-    with httpx.Client(base_url=f"{url}/review", timeout=60) as client:
+    with httpx.Client(base_url=f"{url}/review", timeout=PATIENCE, headers={"Connection": "close"}) as client:
         rows = client.get("rows/keyword").json()["rows"]
         answers = [
             client.put("decisions/keyword", json={"decisions": {rows[-1]["id"]: {"verdict": "rejected"}}}),
@@ -187,13 +196,15 @@ def reviewed(connect, shop):
 def test_a_full_folder_loses_nothing(serve, reviewed):
     import resource
 
-    server = serve(reviewed)
-    httpx.post(f"{server.url}/review/preview", json={"to": "google"}, timeout=120).raise_for_status()
-    httpx.get(f"{server.url}/review/rows/keyword", timeout=120).raise_for_status()
+    server = serve(reviewed, first=NO_LIST)
+    http.post(f"{server.url}/review/preview", json={"to": "google"}).raise_for_status()
+    http.get(f"{server.url}/review/rows/keyword").raise_for_status()
     before = resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (4, resource.RLIM_INFINITY))  # it binds root too
     assert refusals(server.url) == {507}
     resource.prlimit(server.pid, resource.RLIMIT_FSIZE, before)
-    assert httpx.post(f"{server.url}/review/download", json={"to": "google"}, timeout=60).json()["upload"] == 1
+    assert http.post(f"{server.url}/review/download", json={"to": "google"}).json()["upload"] == 1
+    server.terminate()
+    assert "Traceback" not in server.communicate(timeout=PATIENCE)[1]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It takes a capability from the server.")
@@ -205,7 +216,7 @@ def test_an_unwritable_folder_is_still_read(serve, reviewed, data):
     for path in (*data.iterdir(), data):
         path.chmod(0o555)
     try:
-        assert refusals(serve(reviewed, preexec_fn=obeying_permissions).url) == {507}
+        assert refusals(serve(reviewed, first=NO_LIST, preexec_fn=obeying_permissions).url) == {507}
     finally:
         data.chmod(0o755)
 
@@ -221,10 +232,11 @@ def test_a_damaged_decision_is_named(connect, reviewed, data):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It sends a signal.")
-def test_ctrl_c_during_a_build_stops_cleanly(serve, examples):
-    server = serve()
-    httpx.post(f"{server.url}/review/files?name=terms.csv", content=examples[0].read_bytes(), timeout=60)
-    assert httpx.get(f"{server.url}/review/status", timeout=60).json()["working"]
+def test_ctrl_c_during_a_build_stops_cleanly(serve):
+    endless = "import threading, cobid.web.workspace as w; w.build = lambda *_, **__: threading.Event().wait()"
+    server = serve(first=endless)
+    http.post(f"{server.url}/review/files?name=terms.csv", content="query\nlamp\n")
+    until(lambda: http.get(f"{server.url}/review/status").json()["steps"])
     server.send_signal(signal.SIGINT)
-    assert server.wait(60) == 0
+    assert server.wait(PATIENCE) == 0
     assert "Traceback" not in server.stderr.read()

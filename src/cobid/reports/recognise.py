@@ -39,6 +39,9 @@ def _keys(names: str) -> tuple[str, ...]:
     return tuple(header_key(name) for name in names.split("|"))
 
 
+_KNOWN = frozenset(key for names in (*ROLES.values(), AD, SEARCH) for key in _keys(names))
+
+
 def chosen_columns(columns: Mapping[str, str] | None) -> dict[str, str]:
     """The user's ROLE=NAME pairs, checked."""
     chosen = {}
@@ -82,6 +85,8 @@ def headers_for(names: Sequence[str], *roles: str) -> list[str]:
 
 
 def header_score(names: Sequence[str], columns: Mapping[str, str] | None = None) -> int:
+    if not columns and _KNOWN.isdisjoint(map(header_key, names)):  # as in nearly every row of data
+        return 0
     roles = find_roles(names, columns)
     return len(roles) if any(role in roles for role in (*TEXT_ROLES, "domain")) else 0
 

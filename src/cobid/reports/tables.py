@@ -143,10 +143,13 @@ def conform(rows: pl.DataFrame, schema: dict[str, Any]) -> pl.DataFrame:
     """`rows` with exactly the schema's columns. Missing flags are false, and other missing columns null."""
     if not rows.width:
         return pl.DataFrame(schema=schema)
-    return rows.with_columns(
-        pl.col(name).cast(kind) if name in rows else pl.lit(False if kind == pl.Boolean else None, kind).alias(name)
+    kinds = rows.schema
+    changes = [
+        pl.col(name).cast(kind) if name in kinds else pl.lit(False if kind == pl.Boolean else None, kind).alias(name)
         for name, kind in schema.items()
-    ).select(list(schema))
+        if name not in kinds or kinds[name] != kind
+    ]
+    return (rows.with_columns(changes) if changes else rows)[list(schema)]
 
 
 def stacked(parts: list[pl.DataFrame], schema: dict[str, Any]) -> pl.DataFrame:
