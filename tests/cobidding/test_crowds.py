@@ -53,13 +53,14 @@ def test_with_too_much_work_each_cosine_is_still_right(monkeypatch, caplog):
 def test_a_hub_is_never_joined_pair_by_pair_and_every_method_answers(monkeypatch):
     crowd(monkeypatch)
     monkeypatch.delattr(join, "_probe")
+    monkeypatch.delattr(join, "_all_products")
     index = cobid.build(network("hub"))
     for method in ("best", "idbs"):
         assert index.suggest(method=method, min_score=0).height == 400 * 11
     assert index._parts.idbs.neighbours.sizes().max() <= 66
 
 
-def test_a_join_past_its_limit_is_refused():
+def test_a_join_past_its_limit_stops():
     halves = Matrix(np.arange(0, 201, 2), np.tile(np.int32([0, 1]), 100), np.full(200, 0.7, np.float32))
-    with pytest.raises(cobid.CobidError, match="Over 1,000 pairs"):
+    with pytest.raises(join.TooManyPairs):
         list(join.similar_pairs(halves, 2, 0.4, most=1000))

@@ -60,6 +60,18 @@ def test_any_cut_gives_the_local_table(run, network, assert_same, tasks, slots, 
     assert_same(got, cobid.build(network).similar(top=top, threshold=0.3))
 
 
+@pytest.mark.parametrize("top", [3, 100])
+def test_in_a_crowd_no_task_lists_every_pair(run, network, assert_same, monkeypatch, top):
+    crowd = pl.select(ad=pl.format("crowd {}", pl.int_range(900) // 2)).with_columns(
+        keyword=pl.when(pl.int_range(900) % 2 == 0).then("ad").otherwise(pl.lit("tent"))
+    )
+    ads = pl.concat([network, crowd])
+    wanted = cobid.build(ads).similar(top=top)
+    monkeypatch.setattr("cobid.spark.join.most_pairs", lambda classes: 1_000)
+    monkeypatch.setattr("cobid.spark.join.both_ways", lambda *_: pytest.fail("A task listed every pair."))
+    assert_same(run(ads, 2, 3, 3, SimilarOptions(top=top))[0], wanted)
+
+
 def test_more_tasks_than_keywords(run, assert_same):
     ads = pl.DataFrame({"ad": [1, 1, 2, 2, 3, 3, 3, 4], "keyword": list("abacdefg")})
     assert_same(run(ads, 9, 12, 6, SimilarOptions())[0], cobid.build(ads).similar())

@@ -139,6 +139,17 @@ def test_a_build_keeps_states_figures_and_one_account(spark, tmp_path):
     assert got.keywords.sort("keyword")["bid", "clicks"].rows() == [(None, 1), (0.5, 7)]
 
 
+def test_a_build_keeps_the_nearest_of_a_crowd_as_on_one_machine(spark, tmp_path, monkeypatch):
+    from cobid.spark import build
+
+    monkeypatch.setattr("cobid.cobidding.similarity.SPARE_PAIRS", 0)
+    ads = tmp_path / "ads.csv"
+    ads.write_text("ad,keyword\n" + "".join(f"{ad},tent\n{ad},tent {ad}\n" for ad in range(500)))
+    got, wanted = build(ads, spark=spark), cobid.build(ads)
+    assert got._parts.idbs.most == 64
+    assert_frame_equal(got.suggest(method="idbs"), wanted.suggest(method="idbs"), check_exact=True)
+
+
 def test_a_session_in_another_thread_leaves_this_one_running(spark):
     from cobid.spark import session
 

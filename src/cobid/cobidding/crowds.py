@@ -19,10 +19,12 @@ WORK_PER_ENTRY = 1_000
 _GRID = 1 << 20  # values that agree on this grid count as the same
 
 
-def nearest(vectors: Matrix, within: Array, threshold: float, order: Array, most: int) -> tuple[Matrix, bool]:
+def nearest(
+    vectors: Matrix, within: Array, threshold: float, order: Array, most: int, *, exact: bool = False
+) -> tuple[Matrix, bool]:
     """Each row's `most` nearest others from `threshold` up, and itself at `within`; and whether none can be missing.
 
-    Ties go to the row that comes first in `order`.
+    Ties go to the row that comes first in `order`. If the answer must be `exact`, the work has no bound.
     """
     rows = vectors.take(order)
     rounded = np.rint(rows.values * _GRID).astype(np.int64)
@@ -36,7 +38,7 @@ def nearest(vectors: Matrix, within: Array, threshold: float, order: Array, most
     by_feature = Matrix(offsets(lengths), rows.rows()[heaviest], rows.values[heaviest])
     budget = max(LEAST_WORK, WORK_PER_ENTRY * len(rows.items))
     limit = longest = int(lengths.max(initial=0))
-    while limit > 2 * most and np.minimum(lengths, limit)[queries.items].sum() > budget:
+    while not exact and limit > 2 * most and np.minimum(lengths, limit)[queries.items].sum() > budget:
         limit = limit * 3 // 4
 
     def block(span: tuple[int, int]) -> tuple[Array, Array, Array]:

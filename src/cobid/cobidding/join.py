@@ -15,13 +15,10 @@ import numpy as np
 
 from cobid.core import scratch
 from cobid.core.arrays import Array, Matrix, offsets
-from cobid.core.errors import CobidError
 from cobid.core.jit import kernel
-from cobid.core.messages import Fix
 from cobid.core.progress import task
 from cobid.core.threads import balanced_spans, thread_map
 
-MOST_PAIRS = 250_000_000
 _FEW_PRODUCTS = 5_000_000  # SciPy does these in a moment, and a first run is spared compiling the join
 _LEVELS = 128
 _PREFIX_SHARE = 0.4  # λ² as a share of the threshold: more shortens the index, and leaves more pairs to finish
@@ -30,12 +27,12 @@ SLACK = 1e-6  # float32 sums land on either side of a cosine that is exactly the
 Pairs = tuple[Array, Array, Array]
 
 
-class TooManyPairs(CobidError):
+class TooManyPairs(Exception):
     """The join's result would be past its limit."""
 
 
 def similar_pairs(
-    vectors: Matrix, width: int, threshold: float, side: Array | None = None, most: int = MOST_PAIRS
+    vectors: Matrix, width: int, threshold: float, side: Array | None = None, most: float = np.inf
 ) -> Iterator[Pairs]:
     """Yield blocks of (row, other row, dot product), each pair once. Entries of `vectors` are reordered in place.
 
@@ -48,11 +45,13 @@ def similar_pairs(
 
     def count(pairs: int) -> None:
         counts.append(pairs)
-        _check_size(sum(counts), most, threshold)
+        if sum(counts) > most:
+            raise TooManyPairs
 
-    # Rows that one feature dominates are all similar to each other. Counting them refuses most huge joins at once.
+    # Rows that one feature dominates are all similar to each other. Counting them stops most huge joins at once.
     dominated = _tally(features[values > np.sqrt(max(threshold, 0.5))], width)
-    _check_size(int(dominated @ (dominated - 1)) // 2 if side is None else 0, most, threshold)
+    if side is None and dominated @ (dominated - 1) // 2 > most:
+        raise TooManyPairs
     frequency = _tally(features, width)
     if side is None and frequency @ frequency <= _FEW_PRODUCTS:
         pairs = _all_products(vectors, width, threshold)
@@ -106,9 +105,11 @@ def _all_products(vectors: Matrix, width: int, threshold: float) -> Pairs:
     from scipy.sparse import csr_array
 
     matrix = csr_array((vectors.values, vectors.items, vectors.starts), (len(vectors), width))
-    dots = (matrix @ matrix.T).tocoo()
-    kept = (dots.data >= threshold - SLACK) & (dots.row > dots.col)
-    return dots.row[kept].astype(np.int32), dots.col[kept].astype(np.int32), np.minimum(dots.data[kept], 1)
+    dots = matrix @ matrix.T
+    near = np.flatnonzero(dots.data >= threshold - SLACK)
+    row, other = dots.indptr.searchsorted(near, "right").astype(np.int32) - 1, dots.indices[near].astype(np.int32)
+    once = row > other
+    return row[once], other[once], np.minimum(dots.data[near[once]], 1)
 
 
 def both_ways(blocks: list[Pairs], within: Array, threshold: float) -> Matrix:
@@ -127,14 +128,6 @@ def both_ways(blocks: list[Pairs], within: Array, threshold: float) -> Matrix:
         _place(row, other, dot, free, items, values)
         _place(other, row, dot, free, items, values)
     return Matrix(starts, items, values)
-
-
-def _check_size(pairs: int, most: int, threshold: float) -> None:
-    if pairs > most:
-        raise TooManyPairs(
-            f"Over {most:,} pairs of keywords are similar at {threshold}, which is past the limit for one task.",
-            Fix("Raise {threshold}, remove the keyword that nearly every ad shares, or use {engine:local}."),
-        )
 
 
 def _tally(ids: Array, width: int) -> Array:

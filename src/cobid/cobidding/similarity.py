@@ -23,6 +23,11 @@ FEWEST_NEAREST, _MOST_NEAREST = 64, 1_000
 _LAST = (1 << 31) - 1
 
 
+def most_pairs(classes: int) -> int:
+    """With more similar pairs than this, the classes are a crowd."""
+    return SPARE_PAIRS + PAIRS_PER_CLASS * classes
+
+
 @dataclass(frozen=True)
 class Similarity(Part):
     """Every cosine between classes of keywords that reaches a threshold."""
@@ -37,7 +42,7 @@ class Similarity(Part):
     ) -> "Similarity":
         """However many keywords are alike, each keeps at least its `top` nearest."""
         vectors, within = pmi_vectors(classes, pmi_floor)
-        room = SPARE_PAIRS + PAIRS_PER_CLASS * len(classes)
+        room = most_pairs(len(classes))
         with suppress(TooManyPairs):
             pairs = list(similar_pairs(vectors, len(vectors), threshold, most=room))
             return cls.of_pairs(both_ways(pairs, within, threshold), within, threshold)

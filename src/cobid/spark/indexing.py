@@ -12,8 +12,8 @@ from pyspark.sql import SparkSession
 from cobid.account.network import Network
 from cobid.account.profile import profile_beside, read_profile
 from cobid.cobidding.classes import Classes
-from cobid.cobidding.join import both_ways
-from cobid.cobidding.similarity import Similarity
+from cobid.cobidding.join import TooManyPairs, both_ways
+from cobid.cobidding.similarity import Similarity, most_pairs
 from cobid.core.errors import CobidError
 from cobid.core.progress import task
 from cobid.index import Index
@@ -35,6 +35,7 @@ from cobid.spark.sources import EVENTS, Shape, Table, open_tables
 from cobid.spark.storage import local_path
 
 _USUAL = SimilarOptions()
+_UNEVEN = 4  # a task with this many times its share of the pairs that an index may hold has met a crowd
 _TABLES = ("keywords", "negatives", "searches", "places", "states")
 
 
@@ -104,7 +105,11 @@ def _similarity(spark: SparkSession, classes: Classes) -> Similarity:
     packets = from_driver(spark, split(rows, pl.col("set") % tasks, "sets"))
     packets = step(packets, tasks, partial(_scatter, plan), "sets")
     packets = step(packets, plan.slots, partial(_vectors, plan), "sets of slot", "counts of hubs")
-    found = collect(step(packets, plan.joins, partial(_pairs, plan), "vectors"), "pairs", "within")
+    room = most_pairs(len(classes))
+    packets = step(packets, plan.joins, partial(_pairs, plan, _UNEVEN * room // plan.joins), "vectors")
+    found = collect(packets, "pairs", "within", "crowd")
+    if "crowd" in found or len(found.get("pairs", ())) > room:
+        return Similarity.idbs(classes)  # it keeps only each one's nearest, at a cost that one machine can bear
 
     within = np.zeros(len(classes), np.float32)
     if "within" in found:
@@ -124,8 +129,13 @@ def _vectors(plan: Plan, slot: int, inputs: Inputs) -> Iterator[Packet]:
     yield join.to_joins(plan, slot, join.vectors(plan, slot, inputs, _USUAL))
 
 
-def _pairs(plan: Plan, task: int, inputs: Inputs) -> Iterator[Packet]:
-    classes, pairs = join.pairs(plan, task, inputs, _USUAL.threshold)
+def _pairs(plan: Plan, most: int, task: int, inputs: Inputs) -> Iterator[Packet]:
+    blocks = join.Blocks.of(plan, task, inputs)
+    try:
+        classes, pairs = blocks.classes, blocks.pairs(_USUAL.threshold, most)
+    except TooManyPairs:
+        yield Packet([0], "crowd", pl.DataFrame({"task": [task]}))
+        return
     ids = classes["id"].to_numpy().astype(np.int32)
     yield Packet([0], "within", classes.filter(pl.col("within") > 0))
     for row, other, cosine in pairs:

@@ -6,6 +6,7 @@ are, and its slot adds up the counts. Slots are grouped into *blocks*. One task 
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from math import ceil, isqrt
 
@@ -13,8 +14,10 @@ import numpy as np
 import polars as pl
 from pyspark.sql import SparkSession
 
-from cobid.cobidding.join import Pairs, similar_pairs
+from cobid.cobidding.crowds import nearest
+from cobid.cobidding.join import Pairs, TooManyPairs, both_ways, similar_pairs
 from cobid.cobidding.pmi import count_cobids, weigh
+from cobid.cobidding.similarity import FEWEST_NEAREST, most_pairs
 from cobid.core.arrays import Array, Lists, Matrix, ranges
 from cobid.options.similar import SimilarOptions
 from cobid.spark.shuffle import Inputs, Packet, listed, renumber, split, task_count, unlisted
@@ -96,17 +99,39 @@ def to_joins(plan: Plan, slot: int, rows: pl.DataFrame) -> Packet:
     return Packet([_join_of(slot % plan.blocks, other) for other in range(plan.blocks)], "vectors", rows)
 
 
-def pairs(plan: Plan, join: int, inputs: Inputs, threshold: float) -> tuple[pl.DataFrame, list[Pairs]]:
-    """The classes of a join task, and its pairs by their places. `within` is 0 unless the task is a block's own."""
-    classes = inputs.pop("vectors").sort("id")
-    starts, features = unlisted(classes.drop_in_place("features"))
-    features, ids = renumber(features)
-    matrix = Matrix(starts, features, unlisted(classes.drop_in_place("values"))[1])
-    later = (isqrt(8 * join + 1) - 1) // 2
-    if join == _join_of(later, later):
-        return classes, list(similar_pairs(matrix, len(ids), threshold))
-    side = (classes["id"] % plan.blocks == later).to_numpy()
-    return classes.with_columns(pl.col("within") * 0), list(similar_pairs(matrix, len(ids), threshold, side))
+@dataclass(frozen=True)
+class Blocks:
+    """What a join task holds: one block, or two, of which it pairs each with the other."""
+
+    classes: pl.DataFrame  # `within` is 0 where there are two blocks
+    vectors: Matrix
+    width: int
+    side: Array | None
+
+    @classmethod
+    def of(cls, plan: Plan, join: int, inputs: Inputs) -> "Blocks":
+        classes = inputs.pop("vectors").sort("id")
+        starts, features = unlisted(classes.drop_in_place("features"))
+        features, ids = renumber(features)
+        matrix = Matrix(starts, features, unlisted(classes.drop_in_place("values"))[1])
+        later = (isqrt(8 * join + 1) - 1) // 2
+        if join == _join_of(later, later):
+            return cls(classes, matrix, len(ids), None)
+        side = (classes["id"] % plan.blocks == later).to_numpy()
+        return cls(classes.with_columns(pl.col("within") * 0), matrix, len(ids), side)
+
+    def pairs(self, threshold: float, most: int) -> list[Pairs]:
+        """By the classes' places. Over `most` raise TooManyPairs."""
+        return list(similar_pairs(self.vectors, self.width, threshold, self.side, most))
+
+    def neighbours(self, threshold: float, top: int, first_member: Array) -> Matrix:
+        """Each class's similar ones, or in a crowd those among its `top` nearest. Ties go by `first_member`."""
+        within = self.classes["within"].to_numpy(writable=True)
+        with suppress(TooManyPairs):
+            return both_ways(self.pairs(threshold, most_pairs(len(within))), within, threshold)
+        order, most = np.argsort(first_member), max(top, FEWEST_NEAREST)
+        found, _ = nearest(self.vectors, within, threshold, order, most, exact=True)
+        return found if self.side is None else found.keep(self.side[found.rows()] != self.side[found.items])
 
 
 def _join_of(one: int, other: int) -> int:

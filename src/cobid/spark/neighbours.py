@@ -9,7 +9,6 @@ import polars as pl
 from pyspark.sql import DataFrame, SparkSession
 
 from cobid.account.lexicon import Lexicon
-from cobid.cobidding.join import both_ways
 from cobid.cobidding.similar import for_members
 from cobid.cobidding.top import DIGITS, top_items, top_members
 from cobid.core.arrays import Array, Lists, Matrix
@@ -108,11 +107,12 @@ def _vectors(plan: Plan, options: SimilarOptions, slot: int, inputs: Inputs) -> 
 
 
 def _best(plan: Plan, options: SimilarOptions, task: int, inputs: Inputs) -> Iterator[Packet]:
-    classes, pairs = join.pairs(plan, task, inputs, options.threshold)
-    neighbours = both_ways(pairs, classes["within"].to_numpy(writable=True), options.threshold)
+    blocks = join.Blocks.of(plan, task, inputs)
+    classes = blocks.classes
     starts, keywords = unlisted(classes["keyword"])
     terms, term = Lexicon.number(classes["text"].explode())
     texts = pl.DataFrame({"keyword": keywords[np.argsort(term)], "text": terms.texts})
+    neighbours = blocks.neighbours(options.threshold, options.top, term[starts[:-1]])
     best = top_members(neighbours, Lists(starts, term), options.top + 1)
     rows = np.flatnonzero(best.sizes())
     by_slot = Lists.from_pairs(classes["id"].to_numpy()[rows] % plan.slots, rows, plan.slots)
