@@ -1,5 +1,6 @@
 """`cobid suggest`, on this machine or on Spark."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,10 @@ def suggest(
         _on_spark(sources, output, format, master, options)
         return
     check_local([*sources, output or ""], master)
-    tables.suggest([Path(source) for source in sources], None if output is None else Path(output), format, **options)
+    from cobid.suggest.wording.compare import compiling_ahead
+
+    with compiling_ahead() if options["method"] in (None, "best") else nullcontext():
+        tables.suggest(list(map(Path, sources)), None if output is None else Path(output), format, **options)
 
 
 def _on_spark(

@@ -1,7 +1,11 @@
 """How kernels are compiled: on first use, cached on disk, and without the GIL."""
 
-from collections.abc import Callable
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import copy
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -10,8 +14,10 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
 from cobid.core.progress import note
+from cobid.core.threads import thread_count
 
 F = TypeVar("F", bound=Callable[..., Any])
+_aside: dict[object, subprocess.Popen[bytes]] = {}  # by a kernel's cache, the process that is filling it
 
 
 def kernel(function: F) -> F:
@@ -36,10 +42,35 @@ def _cached(function: F, fastmath: bool | set[str]) -> F:
     return cast(F, compiled)
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """Numba's cache, which would import all of the compiler before it loads a kernel that is compiled already."""
+@contextmanager
+def compiling_aside(slow: Any, load: Callable[[], None]) -> Iterator[None]:
+    """If the kernel `slow` is not on disk yet, have another process call `load`, which compiles it.
 
+    Numba compiles one kernel at a time in a process. If the other process fails, this one compiles it as usual.
+    """
+    if thread_count() == 1 or not isinstance(slow._cache, _Cache) or _is_cached(slow):
+        yield
+        return
+    _compile_note.say()
+    script = f"import gc; gc.disable(); from {load.__module__} import {load.__name__} as load; load(); gc.freeze()"
+    with subprocess.Popen([sys.executable, "-Pc", script], stderr=subprocess.DEVNULL) as _aside[slow._cache]:
+        try:
+            yield
+        finally:
+            _aside.pop(slow._cache).kill()
+
+
+def _is_cached(compiled: Any) -> bool:
+    written = Path(compiled.py_func.__code__.co_filename).stat().st_mtime
+    files = Path(compiled.stats.cache_path).glob(f"*.{compiled.__name__}-*.nbc")
+    return any(file.stat().st_mtime >= written for file in files)
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if process := _aside.get(self):
+            process.wait()
+        # Numba's own `refresh` imports all of the compiler, which a kernel from the cache does not need.
         context = copy(target_context)
         context.refresh = lambda: rtsys.initialize(target_context)
         return super().load_overload(sig, context)
@@ -54,13 +85,18 @@ class _CompileNote(event.Listener):  # type: ignore[misc]
     said = False
     text = "Compiling the kernels that this needs. They are kept for later runs."
 
-    def on_start(self, compiling: Any) -> None:
-        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("cobid."):
+    def say(self) -> None:
+        if not self.said:
             self.said = True
             note(self.text)
+
+    def on_start(self, compiling: Any) -> None:
+        if compiling.data["dispatcher"].py_func.__module__.startswith("cobid."):
+            self.say()
 
     def on_end(self, compiling: Any) -> None:
         pass
 
 
-event.register("numba:compile", _CompileNote())
+_compile_note = _CompileNote()
+event.register("numba:compile", _compile_note)

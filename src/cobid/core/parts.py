@@ -6,12 +6,12 @@ import mmap
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, Self, get_type_hints
+from typing import TYPE_CHECKING, Any, Self, get_type_hints
 
 import numpy as np
-import polars as pl
 
-from cobid.core.arrow import mapped_table, write_table
+if TYPE_CHECKING:  # a process that only compiles kernels needs no Polars
+    import polars as pl
 
 MAPPED_FROM = 1 << 20
 _VALUES = "values.json"
@@ -21,6 +21,10 @@ class Part:
     """Gives a dataclass `save` and `load`. Loading maps the files, so it takes the same time at any size."""
 
     def save(self, folder: Path) -> None:
+        import polars as pl
+
+        from cobid.core.arrow import write_table
+
         assert is_dataclass(self)
         folder.mkdir(parents=True)
         values = {}
@@ -46,6 +50,8 @@ class Part:
 
     @classmethod
     def from_files(cls, files: Mapping[str, memoryview], prefix: str = "") -> Self:
+        import polars as pl
+
         assert is_dataclass(cls)
         values: dict[str, Any] = json.loads(bytes(files[prefix + _VALUES]))
         kinds = get_type_hints(cls)
@@ -79,5 +85,9 @@ def _array(data: memoryview) -> Any:
     return np.frombuffer(data, kind, offset=head.tell()).reshape(shape)
 
 
-def read_table(data: memoryview) -> pl.DataFrame:
+def read_table(data: memoryview) -> "pl.DataFrame":
+    import polars as pl
+
+    from cobid.core.arrow import mapped_table
+
     return pl.read_ipc(bytes(data)) if len(data) < MAPPED_FROM else mapped_table(data)

@@ -30,13 +30,6 @@ _SEARCHED_HERE = 1.0  # log-odds for having been matched to this very ad group
 _PAIRS_AT_ONCE = 200_000
 
 
-def load_kernels(parts: "Parts") -> None:
-    """Those of `BestMethod.fit_of`. On a first run this compiles them, which can go on beside other work."""
-    none = Lists.from_rows([])
-    ads = Ads(none, parts.vocabulary.phrases, none.items, none)
-    Ranker.stored().cold.logits(Evidence.of_wording(ads, none, parts.vocabulary).features)
-
-
 @dataclass(frozen=True)
 class BestMethod:
     parts: "Parts"  # each is fitted only if it is needed

@@ -10,13 +10,14 @@ from cobid.core.errors import CobidError
 from cobid.core.messages import Fix
 from cobid.core.threads import side_by_side
 from cobid.options.suggest import BatchOptions, ListOptions, SuggestOptions
-from cobid.suggest.best import BestMethod, load_kernels
+from cobid.suggest.best import BestMethod
 from cobid.suggest.filter import Filter
 from cobid.suggest.harvested import with_bids, with_harvest
 from cobid.suggest.papers import PaperMethod
 from cobid.suggest.pool import Pool
 from cobid.suggest.table import as_table, explain_empty, run, without_destination
 from cobid.suggest.targets import Targets, select_groups
+from cobid.suggest.wording.compare import load_kernel
 
 if TYPE_CHECKING:
     from cobid.index.parts import Parts
@@ -78,7 +79,7 @@ def _suggest(
     if options.method == "best":
         import scipy.linalg  # noqa: F401  Both sides import parts of SciPy, which two threads must not begin at once
     if harvested and not parts.has("harvest"):
-        side_by_side(lambda: (parts.judgement, parts.harvest), lambda: load_kernels(parts))
+        side_by_side(lambda: (parts.judgement, parts.harvest), lambda: (parts.vocabulary, load_kernel()))
     these, beside = _NEEDS[options.method]
     if len(targets) and not parts.has(*these, *beside):
         side_by_side(lambda: list(map(parts.get, these)), lambda: list(map(parts.get, beside)))

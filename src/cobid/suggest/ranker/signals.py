@@ -7,7 +7,7 @@ import numpy as np
 
 from cobid.cobidding.classes import Classes
 from cobid.cobidding.similarity import Similarity
-from cobid.cobidding.top import Product, sparse_product, top_members
+from cobid.cobidding.top import Product, sparse_product
 from cobid.core.arrays import Array, Lists, Matrix, find, find_few, pack
 from cobid.suggest.ranker.features import COBIDDING, FEATURES
 from cobid.suggest.wording.compare import MEASURES, compare
@@ -84,7 +84,8 @@ class Signals:
         seeds = self._seeds(ads)
         written = self.word_index.nearest(self.vocabulary, ads.phrases, ads.rows, depth, seeds)
         second = self._second_order(seeds, depth=depth // 5)
-        similar = top_members(Matrix(second.starts, second.items, second.peak), self.classes.members, depth // 5)
+        firsts, terms = np.full(len(second.items), depth // 5), len(self.classes.of_keyword)
+        similar = sparse_product(second, second.peak, self.classes.members, terms, depth=depth // 5, limits=firsts)
         fresh = find(np.sort(pack(seeds.rows(), seeds.items)), pack(similar.rows(), similar.items)) < 0
         wanted = also.union(
             written.keep(eligible[written.items] > 0), similar.keep(fresh & (eligible[similar.items] > 0))

@@ -1,12 +1,13 @@
 """How alike a candidate and an ad's phrases are written, in the several ways that the ranker weighs."""
 
+from contextlib import AbstractContextManager
 from math import sqrt
 
 import numpy as np
 
 from cobid.core import scratch
 from cobid.core.arrays import Array, Lists
-from cobid.core.jit import fast_kernel
+from cobid.core.jit import compiling_aside, fast_kernel
 from cobid.suggest.wording.phrases import GRAM_BUCKETS, MOST_WORDS, Phrases
 
 # "Cosine" is of idf-weighted words or character n-grams. A word's "match" is its n-gram cosine with the nearest word
@@ -72,6 +73,18 @@ def compare(seeds: Phrases, ads: Lists, pool: Phrases, candidates: Lists, gram_w
         np.empty(_HEAVIEST, np.uint32), np.empty(_HEAVIEST, np.float32), rows, nearest,
     )  # fmt: skip
     return rows.view(np.float32).reshape(-1, len(MEASURES)), nearest
+
+
+def load_kernel() -> None:
+    """From the cache, or on a first run by compiling it, which can go on beside other work."""
+    none, floats = Lists.from_rows([]), np.empty(0, np.float32)
+    phrases = Phrases(none, none.items, none, floats, np.empty(0, np.bool_), floats)
+    compare(phrases, none, phrases, none, floats)
+
+
+def compiling_ahead() -> AbstractContextManager[None]:
+    """For a command that will compare: this kernel takes as long to compile as all the others."""
+    return compiling_aside(_compare, load_kernel)
 
 
 def _most_within(outer: Lists, inner: Lists) -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cobid.cobidding.top import sparse_product, top_items
+from cobid.cobidding.top import sparse_product
 from cobid.core.arrays import Array, Lists, Matrix, pack
 from cobid.core.parts import Part
 from cobid.core.progress import task
@@ -46,7 +46,7 @@ class WordIndex(Part):
     def nearest(
         self, vocabulary: Vocabulary, phrases: Phrases, ads: Lists, top: int, without: Lists | None = None
     ) -> Matrix:
-        """For each ad, the `top` terms nearest to the centroid of its phrases, by shared words and near spellings."""
+        """For each ad, the `top` terms nearest to the centroid of its phrases, by words and near spellings, in order."""
         seed_words = phrases.words.take(ads.items)
         seed = seed_words.rows()
         idf = phrases.idf[seed_words.items]
@@ -63,7 +63,9 @@ class WordIndex(Part):
         limits = (share * _POSTINGS_PER_TERM * top).astype(np.int64) + top // 5
         terms = len(vocabulary.phrases.words)
         found = sparse_product(query, weight, self.postings, terms, depth=top, without=without, limits=limits)
-        return top_items(Matrix(found.starts, found.items, found.sums[:, 0]), top)
+        likeness = found.sums[:, 0]
+        order = np.argsort(pack(found.rows(), -likeness.view(np.int32)), kind="stable")  # floats order as bits do
+        return Matrix(found.starts, found.items[order], likeness[order])
 
     def _spellings(self, phrases: Phrases, word: Array) -> Matrix:
         known = phrases.stem[word] >= 0
