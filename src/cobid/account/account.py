@@ -151,20 +151,28 @@ class Account:
             )
         return float(value / orders / self.profile.target_roas)
 
-    def meets_target(self, slack: float = 1.0) -> pl.Expr:
-        """Whether a row's own `cost`, `conversions` and `value` are on target. Null where that cannot be told.
+    @cached_property
+    def target_roas(self) -> float | None:
+        """The value that each unit of cost must bring. None where conversions have no value, or the target is a CPA."""
+        value, orders = self.searches.drop_nulls("value").select(pl.col("value", "conversions").sum().round(6)).row(0)
+        if self.profile.target_cpa or not self.target_cpa or value <= 0:
+            return None
+        return self.profile.target_roas or float(value / orders / self.target_cpa)
 
-        A `slack` of 1.5 lets it cost half as much again. With no target given, it must do as well as the account: by
-        ROAS where it has sales, and else by CPA.
-        """
-        cost, value = pl.col("cost") / slack, pl.col("value")
-        by_cpa = cost <= pl.lit(self.target_cpa, pl.Float64) * pl.col("conversions")
-        if self.profile.target_roas:
-            return (value >= self.profile.target_roas * cost).fill_null(by_cpa)
-        spent, sold = self.searches.drop_nulls("value").select(pl.col("cost", "value").sum()).row(0)
-        if self.profile.target_cpa or not spent or not sold:
-            return by_cpa
-        return pl.when(value > 0).then(value >= sold / spent * cost).otherwise(by_cpa)
+    @property
+    def earned(self) -> pl.Expr:
+        """What a row's conversions were allowed to cost: by their `value` and the target ROAS, or else by the CPA."""
+        by_count = pl.col("conversions") * pl.lit(self.target_cpa, pl.Float64)
+        if self.target_roas is None:
+            return by_count
+        # A lead has no value, and counts for nothing only where the user asks for a ROAS.
+        valued = (pl.col("value") > 0) | bool(self.profile.target_roas)
+        return pl.when(valued).then(pl.col("value") / self.target_roas).fill_null(by_count)
+
+    @property
+    def meets_target(self) -> pl.Expr:
+        """Whether a row's conversions have paid for its `cost`. Null where that cannot be told."""
+        return pl.col("cost") <= self.earned + 1e-6
 
     @cached_property
     def sketch(self) -> Sketch:

@@ -10,6 +10,7 @@ PAID = (pl.col("volume_kind") == "impressions").fill_null(False) | pl.any_horizo
 )
 # A search is a row of the query log, and of no account, unless it names a place or the advertiser paid for it.
 IN_AN_ACCOUNT = pl.any_horizontal(pl.col(*IN_ACCOUNT, "keyword").is_not_null()) | PAID
+LOGGED = ~PAID & (pl.col("volume").fill_null(1) > 0)  # by a query log or a keyword tool
 # Any sign of a conversion, counted or not. Such a search is never blocked.
 CONVERTED = pl.any_horizontal(pl.col("conversions", "value", "other_conversions") > 0).fill_null(False)
 

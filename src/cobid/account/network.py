@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from cobid.account.account import Account
-from cobid.account.figures import IN_AN_ACCOUNT, PAID, known_sum, with_conversions
+from cobid.account.figures import IN_AN_ACCOUNT, LOGGED, PAID, known_sum, with_conversions
 from cobid.account.lexicon import Lexicon, distinct_rows
 from cobid.account.log import main_volume
 from cobid.account.places import describe_groups, revealed_keywords
@@ -154,7 +154,7 @@ def _figures(searches: pl.DataFrame) -> pl.DataFrame:
         .agg(
             *(known_sum(name) for name in (*FIGURES, "volume")),
             paid=PAID.any(),
-            logged=(~PAID & (pl.col("volume").fill_null(1) > 0)).any(),
+            logged=LOGGED.any(),
             excluded=(pl.col("status") == "excluded").any(),
         )
         .sort("group", "term", "currency")

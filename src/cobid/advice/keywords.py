@@ -31,8 +31,8 @@ def keyword_changes(account: Account, negatives: pl.DataFrame) -> pl.DataFrame:
     target, cost, conversions = pl.lit(account.target_cpa, pl.Float64), pl.col("cost"), pl.col("conversions")
     worth, cpc, now = pl.col("worth"), pl.col("cpc"), pl.col("previous_bid")
     at_least, at_most = (worth * pl.col(bound) / pl.col("conversion_rate") for bound in ("rate_low", "rate_high"))
-    dear = (cost > target) & ~account.meets_target() & (at_most < cpc) & ~pl.col("protected")
-    cheap = account.meets_target() & (conversions >= 2) & (at_least > cpc) & (pl.col("kind") != "brand")
+    dear = (cost > target) & ~account.meets_target & (at_most < cpc) & ~pl.col("protected")
+    cheap = account.meets_target & (conversions >= 2) & (at_least > cpc) & (pl.col("kind") != "brand")
     pause = dear & ~pl.col("converted") & (conversions == 0) & (cost >= _PAUSE_AT * target) & (worth <= cpc / 2)
 
     # A bid is above what its clicks cost, so a known one moves by the same share as they should, but never past their

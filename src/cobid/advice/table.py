@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from cobid.account.account import Account
-from cobid.account.figures import returns
+from cobid.account.figures import LOGGED, returns
 from cobid.advice.keywords import keyword_changes
 from cobid.core.messages import Fix, count
 from cobid.core.progress import Silent, listening
@@ -42,7 +42,7 @@ def advise(parts: "Parts", options: AdviseOptions, rejected: pl.DataFrame | None
     ideas = pl.DataFrame()
     if not accounts.paid():
         next(iter(accounts)).note("Without search terms, the advice is only ideas.", "Add a search terms report.")
-    if parts.network.searches["logged"].any() or not accounts.paid():
+    if parts.tables.searches.select(LOGGED.any()).item() or not accounts.paid():
         with listening(Silent()):
             ideas = suggest(parts, SuggestOptions(), rejected).drop_nulls("ad_group").rename({"keyword": "text"})
         ideas = ideas.sort("score", descending=True, maintain_order=True).with_columns(action=pl.lit("add"))

@@ -9,7 +9,7 @@ from cobid.core.messages import Fix
 from cobid.options.terms import TermOptions
 from cobid.reports.tables import IN_ACCOUNT
 from cobid.suggest.harvest import fates
-from cobid.terms.forecast import forecasts
+from cobid.terms.forecast import all_forecasts, explained
 from cobid.terms.forecast.history import FIGURES
 from cobid.terms.meanings import meanings
 
@@ -22,11 +22,12 @@ def term_table(accounts: Accounts, options: TermOptions) -> pl.DataFrame:
 
 def _meant(account: Account) -> pl.DataFrame:
     meant = meanings(account).select("text", "kind", "name", "intent", "place", "served", "unwanted", meaning="because")
-    return forecasts(account).join(meant, "text", maintain_order="left")
+    return all_forecasts(account).join(meant, "text", maintain_order="left")
 
 
 def _terms(account: Account) -> pl.DataFrame:
-    rows = _meant(account).join(fates(account), [*IN_ACCOUNT, "text"], "left", nulls_equal=True, maintain_order="left")
+    rows = explained(account, _meant(account))
+    rows = rows.join(fates(account), [*IN_ACCOUNT, "text"], "left", nulls_equal=True, maintain_order="left")
     return rows.sort("cost", "clicks", "impressions", descending=True, nulls_last=True, maintain_order=True).select(
         *IN_ACCOUNT,
         pl.col("text").alias("term"),

@@ -18,7 +18,7 @@ VERDICTS = ("block", "review", "watch")
 def choose(terms: pl.DataFrame, yardstick: Yardstick) -> tuple[pl.DataFrame, float]:
     """The negatives, with the rows of `terms` that each `covers` and those that it `claims`; and the bar for `block`.
 
-    `ground` says what speaks for one: `proof`, `meaning`, `forecast`, `pooled` (over ad groups) or `spend`.
+    `ground` says what speaks for one: `proof`, `meaning`, `forecast` or `spend`.
     """
     account = yardstick.account
     proofs, bar = proven(terms, yardstick)
@@ -55,7 +55,7 @@ def _claim(found: pl.DataFrame, terms: pl.DataFrame, bar: float) -> pl.DataFrame
     found = found.sort(
         ~pl.col("fit"),
         pl.col("verdict").cast(pl.Enum(VERDICTS)),
-        pl.col("ground").cast(pl.Enum(["meaning", "proof", "pooled", "forecast", "spend"])),
+        pl.col("ground").cast(pl.Enum(["meaning", "proof", "forecast", "spend"])),
         -pl.col("weight"),
         -pl.col("covers").list.len().cast(pl.Int64),
         ~is_exact,

@@ -6,64 +6,75 @@ from cobid.account.account import Account
 from cobid.negatives.evidence import REVIEW_AT, WATCH_AT
 from cobid.platforms.matching import plain_texts
 from cobid.reports.tables import IN_ACCOUNT
-from cobid.terms.forecast.features import stems_of
+from cobid.terms.forecast import explained, forecasts, pooled
 from cobid.terms.forecast.history import TERM
-from cobid.terms.forecast.losses import OVERSPEND
-from cobid.terms.forecast.table import forecasts
+from cobid.terms.forecast.losses import due
+from cobid.terms.stems import with_stems
 
-_CLICKS = 3  # fewer say nothing of a relevant search
-_SPENT = 0.5  # target CPAs, under which a relevant search has hardly been tried
-_SURELY = 1.25  # times its worth at the top of its forecast range: a search that costs more loses for sure
-_BEST_SELLING = 0.75  # a word's share of its ad group's conversions
+_CLICKS, _SPENT = 2, 0.25  # a search with fewer clicks, and under this share of a target CPA, has hardly been tried
+_TRIFLE = 0.05  # of a target CPA
+# A wrong block costs much where a search is large. From this many target CPAs, it must cost this many times its worth.
+_LARGE, _MARGIN = 1.0, 2.0
+_CORE = 0.9  # a search with this much of what its ad group sells names the product itself
+_CLICKS_COUNT = 2.0  # an ad group's clicks together say as much of what it sells as this many conversions
 
 
 def dear(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
-    """For `review` where the loss is the search's own, and to `watch` where a target CPA is spent.
+    """For `review` where the search is waste, and to `watch` where it has spent a target CPA.
 
-    A search that only shares its ad group's loss gets none: that calls for a lower bid.
+    A search is judged over all its ad groups first, since blocked in one it would move to the next. One that names
+    what its ad group sells must show its loss by its own clicks: if it is dear, a lower bid serves better.
     """
-    spent, cpc, worth = pl.col("spent"), pl.col("cpc"), pl.col("worth")
-    # The platform takes what an exact keyword triggers for its close variant. Only its own clicks outweigh that.
-    rows = terms.filter(pl.col("weight") > 0, ~pl.col("by_exact") | (spent >= REVIEW_AT), conversions=0)
-    rows = rows.join(_ties(account), TERM, "left", nulls_equal=True, maintain_order="left")
-    by_word = pl.col("word_loss").is_not_null() & ~pl.col("best_selling")
-    surely = cpc > _SURELY * worth * pl.col("rate_high") / pl.col("conversion_rate")
-    forecast = (by_word | surely) & (pl.col("clicks") >= _CLICKS) & (spent >= _SPENT) & (cpc > OVERSPEND * worth)
-    waste = pl.col("judged") == "waste"
-    own = (waste & (spent >= REVIEW_AT)) | (forecast & (waste | (spent >= WATCH_AT)))
-    rows = rows.with_columns(own=own.fill_null(False))
-    everywhere = _lost_everywhere(terms, rows.filter("own").drop_nulls("word_loss"))
-    rows = rows.filter(pl.col("own") | ((spent >= WATCH_AT) & (pl.col("gain") > 0).fill_null(True)))
-    found = pl.concat([everywhere, rows.select(*TERM, "own", why=pl.when("own").then("because"))], how="diagonal")
+    spent = pl.col("spent")
+    rows = terms.filter((pl.col("weight") > 0).any().over("text"))
+    rows = rows.join(_coverage(account), TERM, "left", nulls_equal=True, maintain_order="left")
+    rows = rows.with_columns(core=(pl.col("coverage") >= _CORE).fill_null(False) & (pl.col("weight") > 0))
+    firsts = pl.col(IN_ACCOUNT).sort_by("weight").last()
+    whole = pooled(account, rows, ["text"], pl.sum("spent").round(6), pl.any("by_exact", "core"), firsts)
+    whole = whole.filter(_is_blocked(account)).with_columns(several=pl.col("text").is_in(_in_several(rows)))
+    # Its reason names a loss of the ad group in which it cost most.
+    whole = explained(account, whole).with_columns(pl.when(~pl.col("several")).then(pl.col(IN_ACCOUNT)).name.keep())
+
+    rows = rows.join(whole, "text", "anti").filter(pl.col("weight") > 0)
+    local = explained(account, rows.filter(_is_blocked(account)))
+    watched = rows.join(local, TERM, "anti", nulls_equal=True).filter(
+        spent >= pl.when("by_exact").then(REVIEW_AT).otherwise(WATCH_AT), (pl.col("gain") > 0).fill_null(True)
+    )
+    found = pl.concat([*(each.select(*TERM, why="because") for each in (whole, local)), watched[TERM]], how="diagonal")
+    is_waste = pl.col("why").is_not_null()
     return found.select(
         *IN_ACCOUNT,
         "why",
         negative=plain_texts(found["text"], account.platform),
         match_type=pl.lit("exact"),
-        verdict=pl.when("own").then(pl.lit("review")).otherwise(pl.lit("watch")),
-        ground=pl.when("pooled").then(pl.lit("pooled")).when("own").then(pl.lit("forecast")).otherwise(pl.lit("spend")),
+        verdict=pl.when(is_waste).then(pl.lit("review")).otherwise(pl.lit("watch")),
+        ground=pl.when(is_waste).then(pl.lit("forecast")).otherwise(pl.lit("spend")),
     )
 
 
-def _lost_everywhere(terms: pl.DataFrame, by_word: pl.DataFrame) -> pl.DataFrame:
-    """`text, why` for each search that loses in several ad groups. Blocked in one, it would move to the next."""
-    expected = pl.col("monthly_clicks")
-    totals = terms.group_by("text").agg(
-        pl.col("spent", "conversions").sum().round(6),
-        groups=(pl.col("weight") > 0).sum(),
-        waste=(pl.col("judged") == "waste").any(),
-        over=(expected.dot("cpc") / expected.dot("worth")).round(6),
-    )
-    told = by_word.sort("weight", *TERM).unique("text", keep="last").select("text", why="word_loss")
-    shown = (pl.col("waste") & (pl.col("spent") >= REVIEW_AT)) | pl.col("why").is_not_null()
-    lost = totals.join(told, "text", "left").filter(shown, pl.col("groups") > 1, pl.col("over") > OVERSPEND)
-    return lost.filter(conversions=0).select("text", "why", own=True, pooled=True).sort("text")
+def _in_several(rows: pl.DataFrame) -> pl.Series:
+    return rows.filter(pl.col("text").is_duplicated())["text"].implode()
 
 
-def _ties(account: Account) -> pl.DataFrame:
-    """Whether each clicked term holds a `best_selling` word of its ad group."""
-    share = pl.col("conversions") / pl.sum("conversions").over(IN_ACCOUNT)
-    rows = forecasts(account).filter(pl.col("clicks") > 0).select(*TERM, share)
-    words = rows.fill_nan(0).join(stems_of(account, rows["text"].unique()), "text")
-    words = words.with_columns(pl.sum("conversions").over(*IN_ACCOUNT, "stem").round(6))
-    return words.group_by(TERM).agg(best_selling=pl.max("conversions") >= _BEST_SELLING)
+def _is_blocked(account: Account) -> pl.Expr:
+    spent = pl.col("spent")
+    tried = (spent >= _SPENT) | ((pl.col("clicks") >= _CLICKS) & (spent >= _TRIFLE))
+    clearly = (spent < _LARGE) | (pl.col("cpc") > _MARGIN * due(account, pl.col("conversion_rate"), pl.col("worth")))
+    # The platform takes what an exact keyword triggers for its close variant. Only its own clicks outweigh that.
+    by_forecast = tried & clearly & ~pl.col("by_exact") & ~pl.col("core")
+    return (pl.col("verdict") == "waste") & (pl.col("conversions") == 0) & (by_forecast | (spent >= REVIEW_AT))
+
+
+def _coverage(account: Account) -> pl.DataFrame:
+    """How much of what its ad group sells each clicked term names, from 0 to 1.
+
+    A word counts by the square of its share of the ad group's conversions. So where most searches that convert say
+    `wall basket`, `woven wall basket` has nearly all of it, and `wall decor` half.
+    """
+    sales = pl.col("conversions").fill_null(0) + _CLICKS_COUNT * pl.col("clicks") / pl.sum("clicks").over(IN_ACCOUNT)
+    rows = forecasts(account).filter(pl.col("clicks") > 0).select(*TERM, share=sales)
+    rows = rows.with_columns(pl.col("share") / pl.sum("share").over(IN_ACCOUNT))
+    stem = *IN_ACCOUNT, "stem"
+    words = with_stems(rows, account.language).with_columns(part=pl.sum("share").over(stem) ** 2)
+    whole = (pl.col("part") / pl.len().over(stem)).sum().over(IN_ACCOUNT)
+    return words.with_columns(pl.col("part") / whole).group_by(TERM).agg(coverage=pl.sum("part").round(6))

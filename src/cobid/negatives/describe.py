@@ -94,9 +94,6 @@ def _because(yardstick: Yardstick, row: dict[str, Any], needed: int | None) -> s
         figures = [count(row[f"{noun}s"], noun) for noun in ("impression", "click") if row[f"{noun}s"]]
         figures += [yardstick.account.money(row["cost"])] if row["cost"] else []
         reason += "; " + ", ".join([count(row["search_terms"], "search term"), *figures])
-    if row["ground"] == "pooled" and row["why"]:
-        facts = f"{count(row['clicks'], 'click')} and no conversion for {yardstick.account.money(row['cost'])}"
-        reason = f"{facts}, over several ad groups; {reason}"
     if row["verdict"] == "block" and row["partial"] and row["match_type"] == "phrase":
         reason += "; the checks were partial, so it is exported only if you accept it"
     return reason

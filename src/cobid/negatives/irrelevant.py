@@ -4,7 +4,7 @@ import polars as pl
 
 from cobid.account.account import Account
 from cobid.platforms.matching import blocked, plain_texts
-from cobid.terms.forecast.losses import OVERSPEND, earned
+from cobid.terms.forecast.losses import OVERSPEND
 from cobid.terms.forecast.table import forecasts
 from cobid.terms.kinds.telling import ASTRAY
 from cobid.terms.kinds.wanted import PLAIN_RIVAL, classes
@@ -82,7 +82,7 @@ def _sound(over: pl.Expr, spare_rivals: bool) -> pl.Expr:
 def _rivals_figures(account: Account) -> tuple[float, float, float]:
     """The cost of the searches for other firms, their conversions, and what those were worth."""
     rows = forecasts(account).join(meanings(account).filter(kind="rival"), "text", "semi")
-    cost, conversions, worth = rows.select(pl.sum("cost", "conversions"), worth=earned(account).sum()).row(0)
+    cost, conversions, worth = rows.select(pl.sum("cost", "conversions"), worth=account.earned.sum()).row(0)
     return cost, conversions, worth
 
 

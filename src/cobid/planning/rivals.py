@@ -124,7 +124,7 @@ def _advised(account: Account, rivals: pl.DataFrame) -> pl.DataFrame:
         searches = triggered(account)
         searches = searches.with_columns(rival=named_in(account, searches["text"], rivals["rival"])).drop_nulls("rival")
         totals = with_forecasts(account, summed(searches, ["rival"]))
-        results = judged(account, totals.with_columns(loss=pl.lit(None, pl.String)))
+        results = judged(account, totals)
         results = results.with_columns(
             because=pl.format("{} and {}", counted(pl.col("clicks"), "click"), outcome(account))
         )

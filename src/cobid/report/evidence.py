@@ -15,7 +15,7 @@ from cobid.platforms.matching import blocked_in_scope, same_text_keys
 from cobid.report.downloads import DAYS, downloaded_rows, downloads_in
 from cobid.report.since import FIGURES, Span, View
 from cobid.reports.tables import IN_ACCOUNT
-from cobid.terms.forecast import forecasts, keyword_forecasts
+from cobid.terms.forecast import forecasts, keyword_forecasts, reason
 
 _ACTION = pl.col("action")
 
@@ -57,8 +57,9 @@ def evidence(account: Account, sent: pl.DataFrame) -> Iterator[Evidence]:
         return pl.concat(part.select(blocked.columns) for part in found)
 
     listed = _by_row(_same(keywords, account.keywords, "keyword", platform))
-    forecast = _by_row(_same(by_keyword, keyword_forecasts(account), "keyword", platform))
-    forecast |= _by_row(_same(by_text, forecasts(account).rename({"text": "query"}), "query", platform))
+    of_keywords = _same(by_keyword, keyword_forecasts(account), "keyword", platform)
+    of_searches = _same(by_text, forecasts(account).rename({"text": "query"}), "query", platform)
+    forecast = _by_row(pl.concat([of_keywords, of_searches], how="diagonal").with_columns(because=reason(account)))
     marked = _same(negatives, account.searches.filter(~CONVERTED, status="excluded"), "query", platform)
     excluded = set(marked.filter((pl.col("end") >= pl.col("sent_on")).fill_null(True))["sent"])
     converted = dict(searches_of(account.searches).group_by("sent").agg(pl.sum("conversions")).rows())

@@ -7,7 +7,6 @@ import polars as pl
 from cobid.account.account import Account
 from cobid.core.messages import count
 from cobid.suggest.reasons import conversions_from
-from cobid.terms.forecast.worth import target_roas
 
 
 def reasons(account: Account, rows: pl.DataFrame) -> pl.Series:
@@ -18,7 +17,7 @@ def reasons(account: Account, rows: pl.DataFrame) -> pl.Series:
 def results(account: Account, row: dict[str, Any]) -> str:
     """What a row's conversions came from and cost."""
     said, cost = conversions_from(row["conversions"], row["clicks"] or 0), row["cost"]
-    if cost and row["value"] and (roas := target_roas(account)):
+    if cost and row["value"] and (roas := account.target_roas):
         return (
             f"{said}, with {_return(account, row['value'] / cost)} against a target of {_return(account, roas, False)}"
         )
@@ -30,7 +29,7 @@ def results(account: Account, row: dict[str, Any]) -> str:
 
 
 def target_of(account: Account) -> str:
-    roas = target_roas(account)
+    roas = account.target_roas
     return _return(account, roas) if roas else f"{account.money(account.target_cpa or 0)} a conversion"
 
 

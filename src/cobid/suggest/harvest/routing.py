@@ -5,8 +5,9 @@ import polars as pl
 from cobid.account.account import Account
 from cobid.account.places import RUNNING
 from cobid.reports.tables import IN_ACCOUNT
-from cobid.suggest.harvest.themes import groups_of, keyword_stems, mixed_groups, same_products, stems_of, themes
-from cobid.terms.intents import intents_of
+from cobid.suggest.harvest.naming import theme_names
+from cobid.suggest.harvest.themes import groups_of, keyword_stems, mixed_groups, same_products, themes
+from cobid.terms.stems import stems_of
 
 _FITS = 0.3  # the fit that an ad group needs to take a search from elsewhere
 _HEAD_START = 0.2  # of the ad group that got the search: it has shown that its ad suits it
@@ -111,7 +112,7 @@ def _with_new_groups(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
     if by_product:
         themed &= pl.col("source").is_in(mixed_groups(account).implode())
     generic = rows.filter(themed)
-    names = pl.col("row").replace_strict(generic["row"], _theme_names(account, generic["text"]), default=None)
+    names = pl.col("row").replace_strict(generic["row"], theme_names(account, generic["text"]), default=None)
     ad_group = pl.coalesce(by_kind, names.cast(pl.String))
     if by_product:
         source = pl.coalesce("source_ad_group", source_campaign)
@@ -135,27 +136,3 @@ def _with_new_groups(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
         mixed=pl.col("row").is_in(generic["row"].implode()),
         placed=(pl.col("group").is_not_null() | pl.col("proposed")) & ~stopped,
     ).drop("made", "usable", "sent", "proposed")
-
-
-def _theme_names(account: Account, texts: pl.Series) -> pl.Series:
-    """Group searches by the word that begins most others, and add one that most of the group has: `Iphone Case`."""
-    found = stems_of(texts, account.language).filter(pl.col("word").str.contains(r"^\p{L}.+$"))
-    asking = intents_of(texts, account.language).select(word=pl.col("intent_words").str.split(" ")).explode("word")
-    found = found.join(asking, "word", "anti", maintain_order="left")  # `best` and `cheap` are no theme
-    found = found.with_columns(at=pl.int_range(pl.len()).over("row"), word=pl.col("word").mode().min().over("stem"))
-    uses, leads = pl.len().over("stem"), (pl.col("at") == 0).sum().over("stem")
-    everywhere = (uses == uses.max()) & (uses > len(texts) / 2)
-    found = found.with_columns(pl.mean("at").over("stem"), uses=uses, leads=leads * ~everywhere * (uses > 1))
-    # Of several such words the last is the narrowest: `flip` in `samsung flip case`.
-    narrowest = pl.when(pl.col("leads") >= 2).then("at").fill_null(-1)
-    found = found.sort(narrowest, "leads", "uses", "stem", descending=True).with_columns(
-        theme=pl.first("stem").over("row")
-    )
-    size = pl.col("row").n_unique().over("theme")
-    shared = found.with_columns(share=pl.len().over("theme", "stem") / size).filter(pl.col("share") > 0.5)
-    shared = shared.sort(pl.col("stem") == pl.col("theme"), "share", "uses", "stem", descending=True)
-    chosen = shared.unique(["theme", "stem"], maintain_order=True).group_by("theme", maintain_order=True).head(2)
-    names = chosen.sort("at", "stem").group_by("theme").agg(name=pl.col("word").str.join(" "))
-    names = found.select("row", "theme").unique().join(names, "theme")
-    named = texts.to_frame("text").with_row_index("row").join(names, "row", "left", maintain_order="left")
-    return named.select(pl.coalesce("name", "text").str.to_titlecase()).to_series()

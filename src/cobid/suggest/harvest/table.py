@@ -3,7 +3,6 @@
 import polars as pl
 
 from cobid.account.account import Account, per_account
-from cobid.account.figures import known_sum
 from cobid.account.places import SCOPE
 from cobid.account.safety import Safety
 from cobid.negatives.waste import proposed_negatives
@@ -14,8 +13,10 @@ from cobid.suggest.harvest.bids import BID, gain_at, within_limits
 from cobid.suggest.harvest.reasons import reasons
 from cobid.suggest.harvest.routing import routed
 from cobid.suggest.harvest.themes import groups_of, is_typical, numbered, same_products
-from cobid.terms.forecast import forecasts
+from cobid.terms.forecast import forecasts, pooled
 from cobid.terms.forecast.history import FIGURES
+from cobid.terms.forecast.losses import overspent
+from cobid.terms.forecast.worth import FORECASTS
 from cobid.terms.meanings import meanings
 from cobid.text import variant_families, variant_keys, with_variant_keys
 
@@ -24,11 +25,11 @@ _LEAST_CLICKS, _LEAST_CLICKS_TRACKED = 3, 8
 _LEAST_IMPRESSIONS = 5  # under which a search that was clicked once will seldom come again
 WAITS = "it waits until a download shows a running ad group for it in"
 _MANY_SEARCHES = 200
-_SLACK = 1.5  # a search that costs this many times the target is a loser, whatever the forecast
 _UNPROVEN, _NEEDS_TWO = pl.col("unproven"), "and needs two conversions to prove itself"
 _LEAST_FIT = 0.3
 _CLICKS, _CONVERSIONS = pl.col("clicks").fill_null(0), pl.col("conversions").fill_null(0)
 _CONVERTED, _OPEN = _CONVERSIONS > 0, pl.col("why_not").is_null()
+_PAYS = (pl.col("worth") >= pl.col("cpc")).fill_null(True)
 _BEST_FIRST = [-_CONVERSIONS, -_CLICKS, -pl.col("impressions").fill_null(0), "text", "source"]
 _UNWANTED = {
     "off topic": "it is off topic",
@@ -59,10 +60,11 @@ def waiting_campaigns(account: Account) -> list[str]:
 
 
 def losers(account: Account) -> pl.Series:
-    """The searches that lose money: waste in some place or over the target in all, and a winner in none."""
-    verdicts = {name: (pl.col("verdict") == name).any() for name in ("waste", "winner")}
-    found = forecasts(account).group_by("text").agg(*map(known_sum, FIGURES), **verdicts)
-    return found.filter(pl.col("waste") | (_CONVERTED & ~account.meets_target()), ~pl.col("winner"))["text"]
+    """The searches that are a winner nowhere, and are waste somewhere or have converted and missed the target."""
+    verdicts = {name: (pl.col("verdict") == name).any().over("text") for name in ("waste", "winner")}
+    rows = forecasts(account).filter(pl.col("cost") > 0).with_columns(**verdicts)
+    found = pooled(account, rows.filter(~pl.col("winner")), ["text"], pl.first("waste"))
+    return found.filter(pl.col("waste") | (_CONVERTED & ~account.meets_target))["text"]
 
 
 def fates(account: Account) -> pl.DataFrame:
@@ -77,7 +79,9 @@ def _decided(account: Account) -> tuple[pl.DataFrame, pl.DataFrame]:
     # Where ad groups advertise products, each is on its own. Elsewhere a campaign has a keyword once.
     scope = pl.struct(IN_ACCOUNT) if account.rules.targets_products else pl.struct(SCOPE)
     placed = placed.sort(_BEST_FIRST).with_columns(key=pl.struct(scope, "text", "placed").rank("dense"))
-    rows = _checked(account, _pooled(placed))
+    # One row for each search and destination: the best source's, with the figures of all its sources.
+    best = pl.exclude(*FIGURES, *FORECASTS, "monthly_clicks", "key", "verdict", "weight").first()
+    rows = _checked(account, pooled(account, placed, ["key"], best))
     rows = _once_each(account, rows.sort(_BEST_FIRST))
 
     place = pl.concat_str(IN_ACCOUNT, separator=" > ", ignore_nulls=True)
@@ -92,13 +96,14 @@ def _decided(account: Account) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 def _considered(account: Account) -> pl.DataFrame:
     """Searches with evidence: a conversion anywhere, or some clicks in one campaign. `why_not` rules some out."""
-    rows = forecasts(account).drop("because")
+    rows = forecasts(account)
     large = rows["text"].n_unique() >= _MANY_SEARCHES
+    converts, clicked = _CONVERTED.any().over("text"), _CLICKS.sum().over("campaign", "text") >= _LEAST_CLICKS
+    rows = rows.filter((converts | clicked).any().over("text"))
     converting_clicks = pl.min_horizontal(_CONVERSIONS, _CLICKS.clip(1)).sum()
-    overall = rows.group_by("text").agg(*map(known_sum, FIGURES), proven=converting_clicks >= 2)
-    overall = overall.select("text", "proven", conversions_anywhere=_CONVERSIONS, loses=~account.meets_target(_SLACK))
-    rows = rows.join(overall, "text", maintain_order="left")
-    rows = rows.filter((pl.col("conversions_anywhere") > 0) | (_CLICKS.sum().over("campaign", "text") >= _LEAST_CLICKS))
+    overall = pooled(account, rows, ["text"], (converting_clicks >= 2).alias("proven"))
+    overall = overall.select("text", "proven", conversions_anywhere=_CONVERSIONS, loses=~account.meets_target & ~_PAYS)
+    rows = rows.filter(converts | clicked).join(overall, "text", maintain_order="left")
     meant = meanings(account).select("text", "kind", "name", "intent", "place", "unwanted", "confidence")
     rows = numbered(account, rows.join(meant, "text", maintain_order="left"), "source")
     # One conversion can be chance, or the sale of another product after the click. A small account has few such
@@ -114,18 +119,6 @@ def _considered(account: Account) -> pl.DataFrame:
     return _unless(rows, unlike, f"it is unlike its ad group's other searches, {_NEEDS_TWO}")
 
 
-def _pooled(rows: pl.DataFrame) -> pl.DataFrame:
-    """One row for each search and destination: the best source's, with the figures of all its sources."""
-    summed, means, weight = [*FIGURES, "monthly_clicks"], ["conversion_rate", "cpc", "worth"], _CLICKS + 1e-3
-    return rows.group_by("key", maintain_order=True).agg(
-        pl.exclude(*summed, *means, "key", "verdict").first(),
-        *map(known_sum, summed),
-        *(pl.when(pl.col(n).count() > 0).then((pl.col(n) * weight).sum() / weight.sum()).alias(n) for n in means),
-        winner=(pl.col("verdict") == "winner").any(),
-        waste=((pl.col("verdict") == "waste").fill_null(False) * weight).sum() > weight.sum() / 2,
-    )
-
-
 def _checked(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
     held = _held(account, rows)
     rows = _unless(rows, held.is_not_null(), pl.format("the account has the keyword “{}”", held))
@@ -136,25 +129,25 @@ def _checked(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
     excluded = account.searches.filter(status="excluded").select(pl.struct("campaign", text="query")).to_series()
     rows = _unless(rows, pl.struct("campaign", "text").is_in(excluded.implode()), "it is marked Excluded")
 
-    on_target = account.meets_target().fill_null(True)
-    pays = (pl.col("worth") >= pl.col("cpc")).fill_null(True)
     rows = _unless(
         rows,
-        _CONVERTED & ~(on_target | (pl.col("winner") & pays & account.meets_target(_SLACK))),
+        _CONVERTED & ~account.meets_target,
         pl.format("it costs more than the target, with {} clicks at its source and destination", _CLICKS.cast(int)),
     )
     outweighed = pl.col("loses") & ((_CONVERSIONS < 2) | (pl.col("conversions_anywhere") >= 2 * _CONVERSIONS))
     rows = _unless(rows, _CONVERTED & outweighed, "over all campaigns it costs more than the target")
-    doubtful = pl.col("worth") * _SLACK < pl.col("cpc")
+    doubtful = overspent(account, pl.col("cpc"), pl.col("conversion_rate"), pl.col("worth"))
     rows = _unless(rows, _CONVERTED & _UNPROVEN & doubtful, f"it resembles searches that do not pay, {_NEEDS_TWO}")
     rare = (_CLICKS <= 1) & (pl.col("impressions").fill_null(0) < _LEAST_IMPRESSIONS)
     better_place = pl.col("group").is_not_null() & (pl.col("group") != pl.col("source"))
     rows = _unless(rows, _CONVERTED & _UNPROVEN & rare & ~better_place, "it is too rare to need a keyword of its own")
-    rows = _unless(rows, ~_CONVERTED & (pl.col("waste") | ~pays), "it is not forecast to pay")
+    rows = _unless(rows, ~_CONVERTED & ~_PAYS, "it is not forecast to pay")
     # A search that has not converted here must make its case by relevance and demand.
     won_elsewhere = pl.col("proven") & (not account.rules.targets_products)
     least = _LEAST_CLICKS_TRACKED if account.converted.height else _LEAST_CLICKS
     rows = _unless(rows, ~_CONVERTED & _CLICKS.lt(least) & ~won_elsewhere, "it has too few clicks here")
+    served = (pl.col("group") == pl.col("source")) & ~won_elsewhere & bool(account.converted.height)
+    rows = _unless(rows, ~_CONVERTED & served, "it has not converted, and its ad group already gets it")
     plain = pl.col("kind").is_in(["generic", "brand"]) & (pl.col("intent") == "buying")
     fits = (pl.col("fit") >= _LEAST_FIT).fill_null(False) & pl.col("source_takes")
     sure = plain & (fits | pl.lit(account.converted.is_empty()) & pl.col("new_ad_group"))

@@ -10,21 +10,13 @@ from cobid.platforms.limits import is_asin
 from cobid.reports.tables import IN_ACCOUNT
 from cobid.terms.forecast import forecasts
 from cobid.terms.meanings import meanings_of
-from cobid.text import Language, normalise_all, words_all
+from cobid.terms.stems import stems_of, with_stems
+from cobid.text import Language, normalise_all
 
 _ALIKE = 0.5  # the cosine of two ad groups' searches from which they may advertise one product
 _NEARLY_AS_ALIKE = 0.9
 _FEW_SEARCHES, _FEW_SALES, _TYPICAL = 40, 8, 0.7
 _MANY_NAMES = 3  # an ad group that bids on this many rivals is for any rival
-
-
-def stems_of(texts: pl.Series, language: Language) -> pl.DataFrame:
-    """`row, word, stem` for each distinct stem of each text, without filler. A compound gives its parts too."""
-    found = words_all(texts).to_frame("word").with_row_index("row").explode("word").drop_nulls()
-    found = found.filter(~pl.col("word").is_in(language.stop_words))
-    if language.grammar.joints:
-        found = pl.concat([found, found.with_columns(word=language.compounds(found["word"])).explode("word")])
-    return found.with_columns(stem=language.stems(found["word"])).unique(["row", "stem"], maintain_order=True)
 
 
 def numbered(account: Account, rows: pl.DataFrame, name: str = "group") -> pl.DataFrame:
@@ -63,8 +55,8 @@ def groups_of(account: Account) -> pl.DataFrame:
 
 def _shares(rows: pl.DataFrame, language: Language) -> pl.DataFrame:
     """From `group, text, weight`, the share of each ad group's weight that has each stem."""
-    rows = rows.with_columns(pl.col("weight") / pl.sum("weight").over("group")).with_row_index("row")
-    return stems_of(rows["text"], language).join(rows, "row").select("group", "stem", "weight")
+    rows = rows.with_columns(pl.col("weight") / pl.sum("weight").over("group"))
+    return with_stems(rows, language).select("group", "stem", "weight")
 
 
 def _unit_vectors(shares: pl.DataFrame) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from cobid.platforms.limits import is_asin
 from cobid.reports.tables import IN_ACCOUNT
 from cobid.terms.forecast.history import history
 from cobid.terms.meanings import meanings, meanings_of
-from cobid.text import words_all
+from cobid.terms.stems import with_stems
 
 
 class Family(NamedTuple):
@@ -48,8 +48,6 @@ _GROUP = pl.struct(IN_ACCOUNT).hash().alias("group")
 @dataclass(frozen=True)
 class Features:
     account: Account
-    stems: pl.DataFrame
-    """`text, stem, word` for the account's searches."""
     profiles: pl.DataFrame
     """`group, stem, amount`: each ad group's searches as one TF-IDF vector of length 1."""
     searches: pl.DataFrame
@@ -59,28 +57,27 @@ class Features:
     @classmethod
     def of(cls, account: Account) -> "Features":
         rows = history(account)
-        stems = stems_of(account, rows["text"].unique())
-        used = rows.select(_GROUP, "text").unique().join(stems, "text").group_by("group", "stem").len()
+        used = _words(account, rows.select(_GROUP, "text").unique()).group_by("group", "stem").len()
         weight = pl.col("len") * (rows.height / pl.sum("len").over("stem")).log1p()
         used = used.sort("group", "stem").with_columns(amount=weight)
         length = (pl.col("amount") ** 2).sum().over("group").sqrt()
         profiles = used.select("group", "stem", (pl.col("amount") / length).round(6))
         searches = rows.group_by("text").agg(seen=pl.sum("impressions"), seen_in=_GROUP.n_unique())
         clicks, impressions = rows.drop_nulls("impressions").select(pl.sum("clicks", "impressions")).row(0)
-        return cls(account, stems, profiles, searches, (clicks + 1) / (impressions + 1))
+        return cls(account, profiles, searches, (clicks + 1) / (impressions + 1))
 
     def cells(self, rows: pl.DataFrame) -> list[pl.DataFrame]:
         """`row, key, amount` for each of the FAMILIES. `rows` are like those of `history`, and have a `cpc`."""
         account = self.account
         rows = rows.with_row_index("row").with_columns(_GROUP, asin=is_asin(rows["text"], account.platform))
         rows = rows.join(self.searches, "text", "left", maintain_order="left")
-        stems, meant = self.stems, meanings(account)
-        if len(new := rows.filter(pl.col("seen_in").is_null())["text"].unique().sort()):
-            stems, meant = pl.concat([stems, stems_of(account, new)]), pl.concat([meant, meanings_of(account, new)])
+        meant = meanings(account)
+        if len(new := rows.select("text").join(meant, "text", "anti")["text"].unique().sort()):
+            meant = pl.concat([meant, meanings_of(account, new)])
         rows = rows.join(meant["text", "kind", "intent"], "text", "left", maintain_order="left")
-        words = rows.select("row", "group", "text").join(stems["text", "stem"], "text", maintain_order="left_right")
+        words = _words(account, rows.select("row", "group", "text"))
         themes = self.profiles.filter(pl.col("amount").rank("ordinal", descending=True).over("group") <= _THEME_WORDS)
-        themes = themes.with_columns(key=pl.col("stem").hash())
+        themes = themes.rename({"stem": "key"})
         shared = words.join(self.profiles, ["group", "stem"], "left", maintain_order="left")
         typical = shared.group_by("row").agg(typical=pl.sum("amount") / pl.len().sqrt())
         rows = rows.join(typical, "row", "left", maintain_order="left")
@@ -114,10 +111,7 @@ class Features:
         return [found[family].select("row", "key", "amount").drop_nulls() for family in FAMILIES]
 
 
-def stems_of(account: Account, texts: pl.Series) -> pl.DataFrame:
-    """`text, stem, word`, once for each word that is no filler. An ASIN has no words."""
-    texts, language = texts.filter(~is_asin(texts, account.platform)), account.language
-    words = pl.DataFrame({"text": texts, "word": words_all(texts)}).explode("word")
-    words = words.filter(~pl.col("word").is_in(language.filler))
-    words = words.with_columns(stem=language.stems(words["word"])).sort("text", "stem", "word")
-    return words.unique(["text", "stem"], keep="first", maintain_order=True)
+def _words(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
+    """`rows` with the stems of their `text` as numbers, which join faster. An ASIN has none."""
+    words = with_stems(rows.filter(~is_asin(rows["text"], account.platform)), account.language)
+    return words.drop("text", "word").with_columns(pl.col("stem").hash())

@@ -11,6 +11,9 @@ from cobid.reports.tables import IN_ACCOUNT
 TERM = [*IN_ACCOUNT, "text"]
 KEYWORD = [*IN_ACCOUNT, "keyword", "match_type"]
 FIGURES = ("impressions", "clicks", "cost", "conversions", "value")
+IMPRESSIONS = pl.when(pl.col("volume_kind") == "impressions").then("volume")
+_SUMMED = (*FIGURES, "trials", "wins", "converting", "lately")
+_MOST_SHOWN = 20_000
 _RATE_HALF_LIFE = 90  # days after which a click counts half towards a conversion rate
 _VOLUME_HALF_LIFE = 20  # and towards the clicks to come
 _LATE_HALF_LIFE = 1.0  # days after a click within which half of its conversions come
@@ -44,18 +47,38 @@ def with_trials(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 @per_account
+def _split(account: Account) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The report's rows with their `trials`: those of `history`, and the rest."""
+    rows = with_trials(account.searches).with_columns(
+        text="query",
+        impressions=IMPRESSIONS,
+        lately=_weight(_VOLUME_HALF_LIFE) * pl.col("clicks"),
+    )
+    rows = rows.select(*KEYWORD, "text", *_SUMMED, tried=pl.any_horizontal(pl.col(FIGURES[1:]) > 0).fill_null(False))
+    texts = rows.group_by("text").agg(pl.any("tried"), pl.sum("impressions"))
+    seldom = texts.filter(~pl.col("tried")).sort("impressions", pl.col("text").hash(), descending=True)[_MOST_SHOWN:]
+    is_seldom = rows["text"].is_in(seldom["text"].implode())
+    return rows.filter(~is_seldom), rows.filter(is_seldom)
+
+
+def _by_keyword(rows: pl.DataFrame) -> pl.DataFrame:
+    keys = [*KEYWORD, "text"]
+    return rows.group_by(keys).agg(map(known_sum, _SUMMED)).sort(keys)
+
+
+@per_account
 def history(account: Account) -> pl.DataFrame:
     """A row for each search and keyword that triggered it, with its figures, `trials` and `wins`.
 
-    `converting` is the wins before they fade, and `lately` the clicks with the recent ones counting more.
+    `converting` is the wins before they fade, and `lately` the clicks with the recent ones counting more. Most of a
+    large report is searches that nobody clicked. They teach nothing, so only the most shown of them are here.
     """
-    rows = with_trials(account.searches).with_columns(
-        text="query",
-        impressions=pl.when(pl.col("volume_kind") == "impressions").then("volume"),
-        lately=_weight(_VOLUME_HALF_LIFE) * pl.col("clicks"),
-    )
-    keys = [*KEYWORD, "text"]
-    return rows.group_by(keys).agg(map(known_sum, (*FIGURES, "trials", "wins", "converting", "lately"))).sort(keys)
+    return _by_keyword(_split(account)[0])
+
+
+def seldom_shown(account: Account) -> pl.DataFrame:
+    """The searches that `history` leaves out, with its columns."""
+    return _by_keyword(_split(account)[1])
 
 
 def shrunk(account: Account, rows: pl.DataFrame, amount: str, per: str, prior: float) -> pl.Series:

@@ -52,7 +52,6 @@ def keyword_forecasts(account: Account) -> pl.DataFrame:
         .fill_null(pl.col("cpc")),
         lately=pl.when(fuller).then("clicks_all").otherwise("lately"),
         months=pl.when(fuller).then("months").otherwise(months(account)),
-        loss=pl.lit(None, pl.String),
     )
     monthly = (again(pl.col("clicks")) * pl.col("lately") / pl.col("clicks") / pl.col("months")).fill_nan(0.0).round(6)
     return (

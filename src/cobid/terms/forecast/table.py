@@ -3,60 +3,80 @@
 import polars as pl
 
 from cobid.account.account import Account, per_account
-from cobid.terms.forecast.history import FIGURES, TERM, history
-from cobid.terms.forecast.losses import CONVINCING, earned, losing, losses, overspent
+from cobid.account.figures import known_sum
+from cobid.terms.forecast.history import FIGURES, TERM, history, seldom_shown
+from cobid.terms.forecast.losses import CONVINCING, losing, losses, overspent
 from cobid.terms.forecast.volume import monthly_clicks
 from cobid.terms.forecast.wording import counted, money, outcome, percent
 from cobid.terms.forecast.worth import FORECASTS, predicted, summed, triggered, with_forecasts
 
-COLUMNS = (*FIGURES, *FORECASTS, "monthly_clicks", "verdict", "because")
-
-
-def _dear(account: Account) -> pl.Expr:
-    """Whether a row is forecast to overspend, and has not paid so far either."""
-    forecast = overspent(account, pl.col("cpc"), pl.col("conversion_rate"), pl.col("worth"))
-    return forecast & (pl.col("cost") > earned(account))
+COLUMNS = (*FIGURES, *FORECASTS, "monthly_clicks", "verdict")
 
 
 def judged(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
-    """Rows with forecasts, and perhaps a `loss` that they share in, given their `verdict` and `because`.
+    """Figures and forecasts of any clicks taken together, given their `verdict`: `winner`, `waste` or null.
 
-    A winner has converted, has paid for its clicks, and is forecast to go on paying. Waste is forecast to overspend,
-    and its own figures or the `loss` show it.
+    A winner has converted, has paid for its clicks, and is forecast to go on paying. Waste has not paid, and is either
+    forecast to overspend, or has overspent by more than bad luck explains and is not forecast to pay.
     """
-    rows = rows.with_row_index()
-    shown = pl.col("index").is_in(losing(account, rows, CONVINCING)["index"].implode())
-    converted, paid = pl.col("conversions") > 0, pl.col("cost") <= earned(account) + 1e-6
-    pays = pl.col("worth") >= pl.col("cpc")
-    winner = converted & paid.fill_null(True) & pays.fill_null(pl.col("conversion_rate").is_not_null())
-    waste = (shown & ~pays.fill_null(False)) | (_dear(account) & pl.col("loss").is_not_null())
-    rows = rows.with_columns(verdict=pl.when(winner).then(pl.lit("winner")).when(waste).then(pl.lit("waste")))
+    rows = rows.with_row_index("judged")
+    shown = pl.col("judged").is_in(losing(account, rows, CONVINCING)["judged"].implode())
+    cpc, rate, worth = pl.col("cpc"), pl.col("conversion_rate"), pl.col("worth")
+    paid, pays = account.meets_target, worth >= cpc
+    winner = (pl.col("conversions") > 0) & paid.fill_null(True) & pays.fill_null(rate.is_not_null())
+    waste = (shown & ~pays.fill_null(False)) | (overspent(account, cpc, rate, worth) & ~paid)
+    verdict = pl.when(winner).then(pl.lit("winner")).when(waste).then(pl.lit("waste"))
+    return rows.with_columns(verdict=verdict).drop("judged")
 
-    clicks = counted(pl.col("clicks"), "click")
+
+def explained(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
+    """Judged terms with their reason as `because`. That of waste names a loss that it shares in, if there is one."""
+    waste = rows.filter(verdict="waste")
+    shared = losses(account, waste) if waste.height else waste.select(*TERM, loss="text")
+    rows = rows.join(shared, TERM, "left", nulls_equal=True, maintain_order="left")
+    return rows.with_columns(because=reason(account, pl.col("loss"))).drop("loss")
+
+
+def reason(account: Account, *more: pl.Expr) -> pl.Expr:
+    """A row's own figures in words, anything `more`, and its forecast."""
+    converted, clicks = pl.col("conversions") > 0, counted(pl.col("clicks"), "click")
     past = pl.when(converted | (pl.col("clicks") > 0)).then(pl.format("{} and {}", clicks, outcome(account)))
     price = pl.format(
         ", so a click is worth {} and costs {}", money(account, pl.col("worth")), money(account, pl.col("cpc"))
     )
     parts = (
         pl.coalesce(past, clicks, outcome(account), pl.lit("no figures")),
-        pl.when(converted & ~paid).then(pl.lit("that misses the target")),
-        pl.when(pl.col("verdict") == "waste", ~shown).then("loss"),
+        pl.when(converted & ~account.meets_target).then(pl.lit("that misses the target")),
+        *more,
         pl.format("forecast to convert {} of clicks{}", percent(pl.col("conversion_rate")), price.fill_null("")),
     )
-    return rows.with_columns(because=pl.concat_str(parts, separator="; ", ignore_nulls=True))
+    return pl.concat_str(parts, separator="; ", ignore_nulls=True)
+
+
+def _by_term(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
+    rows = judged(account, with_forecasts(account, summed(rows, TERM)))
+    return rows.with_columns(monthly_clicks=monthly_clicks(account)).select(*TERM, *COLUMNS)
 
 
 @per_account
 def forecasts(account: Account) -> pl.DataFrame:
-    """A row for each `campaign, ad_group, text`, with its figures, its forecasts and its `verdict`.
+    """A row for each `campaign, ad_group, text` of `history`, with its figures, its forecasts and its `verdict`."""
+    return _by_term(account, triggered(account))
 
-    `word_loss` gives the figures where it is waste for one of its own words, and not for the ad group that it is in.
-    """
-    rows = with_forecasts(account, summed(triggered(account), TERM))
-    shared = losses(account, rows.filter(_dear(account)))
-    rows = rows.join(shared, TERM, "left", nulls_equal=True, maintain_order="left")
-    rows = judged(account, rows).with_columns(monthly_clicks=monthly_clicks(account))
-    return rows.select(*TERM, *COLUMNS, word_loss=pl.when("by_word").then("loss"))
+
+def all_forecasts(account: Account) -> pl.DataFrame:
+    """`forecasts`, and those of a large report's seldom shown searches too."""
+    rest = seldom_shown(account)
+    return pl.concat([forecasts(account), *([_by_term(account, predicted(account, rest))] if rest.height else [])])
+
+
+def pooled(account: Account, terms: pl.DataFrame, keys: list[str], *more: pl.Expr) -> pl.DataFrame:
+    """Rows of `forecasts` taken together and judged as one, with any `more` aggregates."""
+    weight = pl.col("clicks").fill_null(0.0) + 1e-3
+    terms = terms.with_columns(pl.col(FORECASTS) * weight, weight=weight)
+    sums = map(known_sum, (*FIGURES, "monthly_clicks"))
+    totals = terms.group_by(keys, maintain_order=True).agg(*sums, pl.col(*FORECASTS, "weight").mean(), *more)
+    return judged(account, totals.with_columns((pl.col(FORECASTS) / pl.col("weight")).round(6)).drop("weight"))
 
 
 def unseen(account: Account, rows: pl.DataFrame) -> pl.DataFrame:

@@ -3,7 +3,6 @@
 import polars as pl
 
 from cobid.account.account import Account
-from cobid.terms.forecast.worth import target_roas
 
 
 def _fixed(amount: pl.Expr, decimals: int) -> pl.Expr:
@@ -34,6 +33,6 @@ def counted(number: pl.Expr, noun: str) -> pl.Expr:
 def outcome(account: Account) -> pl.Expr:
     """Such as "2 conversions worth 80.00 USD for 95.00 USD", from a row's figures."""
     conversions = counted(pl.col("conversions"), "conversion")
-    if target_roas(account):
+    if account.target_roas:
         conversions += pl.when(pl.col("value") > 0).then(" worth " + money(account, pl.col("value"))).fill_null("")
     return conversions + pl.when(pl.col("cost") > 0).then(" for " + money(account, pl.col("cost"))).fill_null("")

@@ -13,19 +13,9 @@ _PRIOR_SALES = 3.0
 _MEANS = ("chance", "doubt", "cpc", "allowance")
 
 
-@per_account
-def target_roas(account: Account) -> float | None:
-    """The value that each unit of cost must bring. None where conversions have no value, or the target is a CPA."""
-    sold = history(account).filter(pl.col("value") > 0)
-    if account.profile.target_cpa or not account.target_cpa or sold.is_empty():
-        return None
-    conversions = history(account).drop_nulls("value")["conversions"].sum()
-    return float(sold["value"].sum()) / float(conversions) / account.target_cpa
-
-
 def predicted(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
     """Rows like those of `history` with `chance`, `doubt`, `cpc`, and `allowance`: what a conversion may cost there."""
-    model, rows, roas = rates(account), with_cpc(account, rows), target_roas(account)
+    model, rows, roas = rates(account), with_cpc(account, rows), account.target_roas
     unknown = pl.lit(None, pl.Float64)
     rows = rows.hstack(model.of(rows)) if model else rows.with_columns(chance=unknown, doubt=unknown)
     if roas is None:
