@@ -11,7 +11,7 @@ import cobid
 from cobid.account.accounts import Accounts
 from cobid.options.profile import Profile
 from cobid.reports.tables import Tables
-from cobid.terms.forecast import forecast_at, forecasts, keyword_forecasts
+from cobid.terms.forecast import all_forecasts, explained, forecast_at, forecasts, keyword_forecasts
 from cobid.terms.forecast.regression import fit
 from cobid.terms.forecast.wording import counted, money
 
@@ -32,7 +32,8 @@ def account(searches, keywords=(), **profile):
 
 
 def by_text(searches, **profile):
-    return {row["text"]: row for row in forecasts(account(searches, **profile)).rows(named=True)}
+    mine = account(searches, **profile)
+    return {row["text"]: row for row in explained(mine, forecasts(mine)).rows(named=True)}
 
 
 def made_up(seed):
@@ -95,12 +96,12 @@ def test_verdicts():
         "old tent": "waste",
         "odd tent": "waste",
         "big tent": None,
-        "lucky tent": None,
+        "lucky tent": "waste",
     }
     assert "misses the target" in found["lucky tent"]["because"]
 
 
-def test_a_little_search_is_waste_only_with_figures_that_show_it():
+def test_a_little_search_is_waste_by_the_figures_of_its_word():
     others = [search(f"{word} tent {i}x", 10, won) for word, won in (("silk", 1), ("paper", 0)) for i in range(20)]
     found = by_text([GOOD, *others, search("paper hut", 3), search("silk hut", 3)])
     assert (found["paper hut"]["verdict"], found["silk hut"]["verdict"]) == ("waste", None)
@@ -161,8 +162,16 @@ def test_a_search_seen_once_mostly_does_not_come_again():
 
 @pytest.mark.parametrize("missing", [{"conversions": None}, {"conversions": 0}, {"clicks": None}])
 def test_no_forecast_without_clicks_and_conversions(missing):
-    rows = forecasts(account([GOOD | missing, search("hut", 5) | missing]))
+    rows = pl.DataFrame(list(by_text([GOOD | missing, search("hut", 5) | missing]).values()))
     assert rows["conversion_rate"].count() == rows["worth"].count() == 0 and rows["because"].count() == 2
+
+
+def test_seldom_shown_searches_of_a_large_report_are_forecast_only_when_asked(monkeypatch):
+    monkeypatch.setattr("cobid.terms.forecast.history._MOST_SHOWN", 2)
+    shown = [search(f"tent {n}x", 0, volume=n, volume_kind="impressions") for n in range(1, 6)]
+    mine = account([GOOD, search("tent 1x", 1, ad_group="Other"), *shown])
+    assert sorted(forecasts(mine)["text"]) == ["tent", "tent 1x", "tent 1x", "tent 4x", "tent 5x"]
+    assert all_forecasts(mine)["conversion_rate"].count() == 7
 
 
 def test_an_account_without_searches():

@@ -8,13 +8,12 @@ from cobid.platforms.matching import plain_texts
 from cobid.reports.tables import IN_ACCOUNT
 from cobid.terms.forecast import explained, forecasts, pooled
 from cobid.terms.forecast.history import TERM
-from cobid.terms.forecast.losses import due
+from cobid.terms.forecast.losses import OVERSPEND, due
 from cobid.terms.stems import with_stems
 
 _CLICKS, _SPENT = 2, 0.25  # a search with fewer clicks, and under this share of a target CPA, has hardly been tried
 _TRIFLE = 0.05  # of a target CPA
-# A wrong block costs much where a search is large. From this many target CPAs, it must cost this many times its worth.
-_LARGE, _MARGIN = 1.0, 2.0
+_CAUTION = 0.25  # a wrong block of a large search costs much, so each target CPA spent adds this to OVERSPEND
 _CORE = 0.9  # a search with this much of what its ad group sells names the product itself
 _CLICKS_COUNT = 2.0  # an ad group's clicks together say as much of what it sells as this many conversions
 
@@ -59,7 +58,8 @@ def _in_several(rows: pl.DataFrame) -> pl.Series:
 def _is_blocked(account: Account) -> pl.Expr:
     spent = pl.col("spent")
     tried = (spent >= _SPENT) | ((pl.col("clicks") >= _CLICKS) & (spent >= _TRIFLE))
-    clearly = (spent < _LARGE) | (pl.col("cpc") > _MARGIN * due(account, pl.col("conversion_rate"), pl.col("worth")))
+    margin = OVERSPEND + _CAUTION * spent
+    clearly = pl.col("cpc") > margin * due(account, pl.col("conversion_rate"), pl.col("worth"))
     # The platform takes what an exact keyword triggers for its close variant. Only its own clicks outweigh that.
     by_forecast = tried & clearly & ~pl.col("by_exact") & ~pl.col("core")
     return (pl.col("verdict") == "waste") & (pl.col("conversions") == 0) & (by_forecast | (spent >= REVIEW_AT))

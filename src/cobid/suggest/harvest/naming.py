@@ -58,6 +58,6 @@ def _pairs(words: pl.DataFrame) -> pl.DataFrame:
 def _subjects(account: Account) -> tuple[pl.Series, pl.DataFrame]:
     """The stems that begin the account's searches, and each such `stem` with an `earlier` one that it narrows."""
     words = _words(account, forecasts(account)["text"].unique()).with_columns(uses=pl.len().over("stem"))
-    words = words.filter((pl.col("at") == 0).mean().over("stem") >= _LEADS)
+    words = words.filter((pl.col("at") == 0).mean().over("stem") >= _LEADS, pl.col("uses") > 1)
     pairs = _pairs(words).group_by("stem", "earlier").agg(share=pl.len() / pl.first("uses"))
     return words["stem"].unique(), pairs.filter(pl.col("share") >= _NARROWS)

@@ -146,7 +146,7 @@ def _checked(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
     won_elsewhere = pl.col("proven") & (not account.rules.targets_products)
     least = _LEAST_CLICKS_TRACKED if account.converted.height else _LEAST_CLICKS
     rows = _unless(rows, ~_CONVERTED & _CLICKS.lt(least) & ~won_elsewhere, "it has too few clicks here")
-    served = (pl.col("group") == pl.col("source")) & ~won_elsewhere & bool(account.converted.height)
+    served = (pl.col("group") == pl.col("source")) & _UNPROVEN & bool(account.converted.height)
     rows = _unless(rows, ~_CONVERTED & served, "it has not converted, and its ad group already gets it")
     plain = pl.col("kind").is_in(["generic", "brand"]) & (pl.col("intent") == "buying")
     fits = (pl.col("fit") >= _LEAST_FIT).fill_null(False) & pl.col("source_takes")
