@@ -217,13 +217,17 @@ def test_apple_gets_no_phrase_and_no_broad():
 
 
 def test_watch_has_only_searches_that_spent_a_target_cpa():
-    rows = [GOOD, search("blue tent", 15), search("poem", 14), search("opera", 9)]
+    rows = [GOOD, search("blue tent", 15), search("tent poem", 14), search("tent opera", 9)]
     keywords = [KEYWORD, KEYWORD | {"keyword": "blue canopy"}]
     assert run(rows, keywords)[0]["verdict", "negative", "distance"].sort("negative").rows() == [
         ("watch", "blue tent", 0),
-        ("watch", "poem", 1),
+        ("watch", "tent poem", 0.5),
     ]
     assert run(rows, keywords, watch=1)[0].height == 1
+
+
+def test_the_forecast_blocks_a_stray_search_sooner_than_one_that_names_the_product():
+    assert verdicts([GOOD, search("opera", 9), search("blue tent", 9), search("ballet", 1)]) == {"opera": "review"}
 
 
 @pytest.fixture

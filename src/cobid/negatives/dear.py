@@ -13,7 +13,7 @@ from cobid.terms.stems import with_stems
 
 _CLICKS, _SPENT = 2, 0.25  # a search with fewer clicks, and under this share of a target CPA, has hardly been tried
 _TRIFLE = 0.05  # of a target CPA
-_CAUTION = 0.25  # a wrong block of a large search costs much, so each target CPA spent adds this to OVERSPEND
+_CAUTION = 0.15  # a wrong block of a large search costs much, so each target CPA spent adds this to OVERSPEND
 _CORE = 0.9  # a search with this much of what its ad group sells names the product itself
 _CLICKS_COUNT = 2.0  # an ad group's clicks together say as much of what it sells as this many conversions
 
