@@ -105,3 +105,11 @@ def test_dates_that_may_be_day_first_or_month_first_get_a_note_and_lose_no_spend
     april = daily_report(tmp_path / "2.csv", {"01/04/2026": 120, last_day: 130})
     assert wasted([march, april]) == 460
     assert any(re.search(r"\bday\b", note) and re.search(r"\bmonth\b", note) for note in caplog.messages) == noted
+
+
+def test_overlapping_daily_reports_give_the_gains_of_one_report_of_those_days(tmp_path):
+    truth, downloads = weekly_downloads(0)
+    files = [daily_report(tmp_path / f"{week}.csv", days) for week, days in enumerate(downloads)]
+    expected = cobid.build(daily_report(tmp_path / "all.csv", truth)).advise()["text", "gain"]
+    assert expected["gain"].sum() > 0
+    assert cobid.build(files).advise()["text", "gain"].equals(expected)

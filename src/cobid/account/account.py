@@ -124,11 +124,11 @@ class Account:
         length = (pl.col("end") - pl.col("start")).dt.total_days() + 1
         reports = self.downloads.drop_nulls(["start", "end"]).group_by("end", "start").agg(pl.sum("clicks"))
         reports = reports.with_columns(days=length).sort("end", "days")
-        if (
-            reports["days"].sum() > covered
-            and reports["clicks"][-1]
-            and self.searches.select((length > 1).any()).item()
-        ):
+        # Rows by day, or by whole weeks, lie inside a report or outside it, and so their overlap is taken out exactly.
+        edges = pl.concat([reports["start"], reports["end"].dt.offset_by("1d")]).to_frame("edge").unique()
+        own = self.searches.select("start", "end").unique().join(edges, how="cross")
+        cut = own.filter(pl.col("start") < pl.col("edge"), pl.col("edge") <= pl.col("end")).height
+        if reports["days"].sum() > covered and reports["clicks"][-1] and cut:
             at_that_pace = float(self.searches["clicks"].sum()) / reports["clicks"][-1] * reports["days"][-1]
             return int(min(covered, max(round(at_that_pace), reports["days"][-1])))
         return covered or None

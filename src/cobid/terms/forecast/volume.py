@@ -2,27 +2,15 @@
 
 import polars as pl
 
-from cobid.account.account import Account, per_account
+from cobid.account.account import Account
 
 MONTH = 30
 _UNCLICKED = 0.8  # a search that was shown and never clicked has about this much of the account's click rate
 
 
-@per_account
 def months(account: Account) -> float:
-    """How many months of searches the figures hold. A report without dates is taken for one.
-
-    Totals that overlap add up to less than their days brought, so they are measured by the pace of the latest.
-    """
-    days: float = account.days or MONTH
-    periods = account.downloads.drop_nulls(["start", "end", "clicks"]).group_by("start", "end").agg(pl.max("clicks"))
-    periods = periods.with_columns(days=(pl.col("end") - pl.col("start")).dt.total_days() + 1).filter(
-        pl.col("clicks") > 0
-    )
-    if periods["days"].sum() > days:
-        clicks, length = periods.sort("end", "days")["clicks", "days"].row(-1)
-        days = min(days, account.searches["clicks"].sum() / clicks * length or days)
-    return days / MONTH
+    """How many months of searches the figures hold. A report without dates is taken for one."""
+    return (account.days or MONTH) / MONTH
 
 
 def again(counts: pl.Expr) -> pl.Expr:
