@@ -17,6 +17,7 @@ SENT: dict[str, Any] = {
     "sent_on": pl.Date,
     **PLACE_COLUMNS,
     **dict.fromkeys(["action", "text", "match_type", "keyword_id"], pl.String),
+    **dict.fromkeys(["source_campaign", "source_ad_group"], pl.String),  # where a new keyword's search came from
     **dict.fromkeys(["bid", "previous_bid"], pl.Float64),
     **dict.fromkeys(["product", "new_ad_group", "enabled", "undone"], pl.Boolean),
     "data_until": pl.Date,  # the last day of the reports that cobid had at the time

@@ -45,6 +45,22 @@ class Safety:
 
 
 @per_account
+def handed_over(account: Account) -> pl.DataFrame:
+    """The converted searches whose keyword was sent to another place and now runs there, each in its source.
+
+    On Amazon they are to be blocked at the source. That had to wait if the keyword went to a new, paused campaign.
+    """
+    sent = account.memory.sent.filter(account.rules.targets_products, action="add", standing="live")
+    running = account.groups.filter(state="enabled").select(IN_ACCOUNT)
+    sent = sent.join(account.live_keywords, [*IN_ACCOUNT, "text"], "semi").join(running, IN_ACCOUNT, "semi")
+    rows = sent.filter(account.blocking(sent).is_null()).select(
+        "text", to_campaign="campaign", to_ad_group="ad_group", campaign="source_campaign", ad_group="source_ad_group"
+    )
+    rows = rows.filter(pl.any_horizontal(pl.col(name) != pl.col(f"to_{name}") for name in IN_ACCOUNT))
+    return rows.join(account.converted, [*IN_ACCOUNT, "text"], "semi").join(running, IN_ACCOUNT, "semi")
+
+
+@per_account
 def _spared_texts(account: Account) -> pl.DataFrame:
     searches = account.searches.select(*IN_ACCOUNT, "keyword", text="query")
     brands = pl.DataFrame({"text": list(map(normalise, account.profile.brand))}, {"text": pl.String})
@@ -63,7 +79,8 @@ def _guarded(account: Account, texts: pl.DataFrame) -> Guarded:
 
 @per_account
 def _protected(account: Account) -> Guarded:
-    return _guarded(account, Safety(account).protected)
+    served = handed_over(account).select(*IN_ACCOUNT, "text", what=pl.lit(_CONVERTED))
+    return _guarded(account, Safety(account).protected.join(served, served.columns, "anti", maintain_order="left"))
 
 
 @per_account

@@ -6,6 +6,7 @@ import polars as pl
 
 from cobid.account.account import Account
 from cobid.account.figures import LOGGED, returns
+from cobid.account.safety import Safety, handed_over
 from cobid.advice.keywords import keyword_changes
 from cobid.core.messages import Fix, count
 from cobid.core.progress import Silent, listening
@@ -66,6 +67,7 @@ def _actions(account: Account, ideas: pl.DataFrame, rejected: pl.DataFrame | Non
         adds.with_columns(action=pl.lit("add")),
         blocks,
         keyword_changes(account, blocks.rename({"text": "negative"})),
+        _source_negatives(account),
         ideas,
     ]
     rows = pl.concat(conform(table, _ACTION | _FOR_EXPORT) for table in found)
@@ -73,6 +75,18 @@ def _actions(account: Account, ideas: pl.DataFrame, rejected: pl.DataFrame | Non
     rows = rows.unique(["action", *IN_ACCOUNT, "text", "match_type"], keep="first", maintain_order=True)
     rows = rows.with_columns(pl.col("gain").round(2))
     return rows.sort("gain", "conversions", "clicks", descending=True, nulls_last=True, maintain_order=True)
+
+
+def _source_negatives(account: Account) -> pl.DataFrame:
+    """The second half of each move whose keyword could not start at once."""
+    if (rows := handed_over(account)).is_empty():
+        return rows
+    rows = rows.with_columns(
+        pl.col(IN_ACCOUNT).name.prefix("source_"), action=pl.lit("block"), match_type=pl.lit("exact")
+    )
+    safe = Safety(account).harm(rows.with_columns(negative="text")).is_null()
+    because = pl.format("its keyword now runs in {} > {}, so this sends the search there", "to_campaign", "to_ad_group")
+    return rows.filter(safe & account.blocking(rows).is_null()).with_columns(because=because).sort(*IN_ACCOUNT, "text")
 
 
 def _shortlist(account: Account, rows: pl.DataFrame, top: int) -> pl.DataFrame:
@@ -85,6 +99,7 @@ def _shortlist(account: Account, rows: pl.DataFrame, top: int) -> pl.DataFrame:
         )
         # New keywords have no gain by which to compete with the negatives, so the two take turns.
         listed = pl.int_range(pl.len()).over("action").rank("ordinal") <= top
+    listed |= (pl.col("action") == "block") & pl.col("source_campaign").is_not_null()  # it has no gain, and ends a move
     if waiting := waiting_campaigns(account):
         account.note(f"More keywords wait for {', '.join(waiting)}.", "Start that, and download the bulk file again.")
     shown, rest = rows.filter(listed), rows.filter(~listed)

@@ -28,6 +28,7 @@ from cobid.text import normalise_all
 CHECKED = [
     *("id", *PLACE, *IDS, "action", "text", "match_type", "keyword_id", "bid", "previous_bid"),
     *("product", "enabled", "move", "new_campaign", "new_ad_group", "problem", "done"),
+    *("source_campaign", "source_ad_group"),
 ]
 
 

@@ -35,7 +35,7 @@ class Evidence:
     conversions: float
     """Of its searches, at any time."""
     moved: bool
-    """Whether it is a negative that sends a search to a keyword of the same upload."""
+    """Whether it is a negative that sends a search to a keyword that was sent with it, or earlier from its place."""
     place_runs: bool
     """Whether its ad group or campaign has had any search since."""
 
@@ -63,7 +63,11 @@ def evidence(account: Account, sent: pl.DataFrame) -> Iterator[Evidence]:
     marked = _same(negatives, account.searches.filter(~CONVERTED, status="excluded"), "query", platform)
     excluded = set(marked.filter((pl.col("end") >= pl.col("sent_on")).fill_null(True))["sent"])
     converted = dict(searches_of(account.searches).group_by("sent").agg(pl.sum("conversions")).rows())
-    moved = set(negatives.join(sent.filter(action="add"), ["upload", "key"], "semi")["sent"])
+    from_here = pl.all_horizontal(
+        ~pl.col("undone_right"), *(pl.col(n) == pl.col(f"source_{n}_right") for n in IN_ACCOUNT)
+    )
+    pairs = negatives.join(sent.filter(action="add"), "key")
+    moved = set(pairs.filter((pl.col("upload") == pl.col("upload_right")) | from_here)["sent"])
     spans, campaigns = _spans(_claimed_once(searches_of(rows), sent))
     downloads, last_searched = downloads_in(account), _last_searched(rows)
     for row in sent.iter_rows(named=True):

@@ -63,7 +63,9 @@ def what_next(account: Account, advice: pl.DataFrame, sent: pl.DataFrame) -> Htm
 
 
 def _steps(advice: pl.DataFrame) -> pl.DataFrame:
-    return impersonal(advice, "text").head(_STEPS)
+    """Without the negatives that only send a search to its new keyword."""
+    moving = (pl.col("action") == "block") & pl.col("source_campaign").is_not_null()
+    return impersonal(advice.filter(~moving), "text").head(_STEPS)
 
 
 def _step(account: Account, row: dict[str, Any]) -> Html:

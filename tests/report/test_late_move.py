@@ -1,0 +1,42 @@
+"""On Amazon, a search that goes to a new campaign is blocked at its source once that campaign runs."""
+
+import polars as pl
+
+import cobid
+
+AUTOMATIC = [("Auto", "Desk", None, "small oak desk", 30, 6), ("Auto", "Desk", None, "desk", 30, 0)]
+
+
+def account(path, searches):
+    names = "Campaign Name", "Ad Group Name", "Keyword Text", "Customer Search Term", "Clicks", "Orders"
+    ids = pl.when(pl.col("Campaign Name") == "Auto").then(1000001).otherwise(1000002)
+    rows = pl.DataFrame(searches, names, orient="row").cast({"Keyword Text": pl.String})
+    keyword = pl.col("Keyword Text").is_not_null()
+    more = {"Campaign ID": ids, "Ad Group ID": ids + 1000000, "Match Type": pl.when(keyword).then(pl.lit("Exact"))}
+    more |= {"Product Targeting Expression": pl.when(~keyword).then(pl.lit("close-match"))}
+    rows = rows.with_columns(**more, Product=pl.lit("Sponsored Products"), Impressions=9000, Spend="Clicks")
+    rows.with_columns(Sales=20 * pl.col("Orders")).write_csv(path)
+    return cobid.build(path)
+
+
+def test_the_source_negative_follows_once_the_keyword_runs(tmp_path):
+    def send(advice, index):
+        options = {"account": index, "decisions": review, "product": ["SKU-1"], "budget": 10}
+        return cobid.write_upload(advice, "amazon", tmp_path / "upload.xlsx", **options).sent
+
+    def advised(index):
+        return index.advise(decisions=review, top=1).filter(text="small oak desk")
+
+    review, before = tmp_path / "review", account(tmp_path / "terms.csv", AUTOMATIC)
+    sent = send(before.advise().filter(text="small oak desk"), before)
+    [(action, campaign, ad_group)] = sent["action", "campaign", "ad_group"].rows()
+    assert (action, campaign) == ("add", "Auto - exact")
+    assert advised(before).is_empty()
+
+    later = account(tmp_path / "terms.csv", [*AUTOMATIC, (campaign, ad_group, *["small oak desk"] * 2, 9, 2)])
+    expected = [("block", "Auto", "Desk", "exact")]
+    assert send(advised(later), later)["action", "campaign", "ad_group", "match_type"].rows() == expected
+    assert advised(later).is_empty()
+    [row] = later.follow_up(decisions=review).filter(action="block").to_dicts()
+    assert row["verdict"] != "undo"
+    assert "sends the search to its new keyword" in row["because"]
