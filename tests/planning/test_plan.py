@@ -53,6 +53,13 @@ def test_a_description_keeps_what_fits_with_the_head_terms_first(school):
     assert (school[0]["campaign"][0], school[0]["ad_group"][0]) == ("Spanish Classes", "Spanish Classes")
 
 
+def test_head_terms_in_doubt_are_named():
+    table, notes = planned(IDEAS, keywords="spanish classes", left_out=True)
+    doubts = notes.partition("left out in doubt: ")[2].partition(".")[0].split(", ")
+    in_doubt = table.filter(pl.col("because").str.starts_with("it may not be"), action="skip")
+    assert doubts[0] == in_doubt["keyword"][0] and set(doubts) <= set(in_doubt["keyword"])
+
+
 def test_seeds_do_the_same():
     assert_about_spanish_classes(groups_of(planned(IDEAS, keywords=["Spanish classes", "learn spanish"])[0]))
 
@@ -133,6 +140,38 @@ def test_the_one_thing_that_an_ad_must_name_decides_the_group(kinds, patterns):
     groups = groups_of(planned([pattern.format(kind) for kind in kinds for pattern in patterns], groups=len(kinds))[0])
     found = [{groups[pattern.format(kind)] for pattern in patterns} for kind in kinds]
     assert [len(names) for names in found] == [1] * len(kinds)
+
+
+def kept(phrases, **options):
+    """The phrases are given the most searched first."""
+    log = pl.DataFrame({"query": phrases, "count": range(10 * len(phrases), 0, -10)})
+    return set(groups_of(planned(log, **options)[0]))
+
+
+def test_a_head_term_may_leave_out_what_its_longer_forms_say():
+    longer = [f"{colour} z flip 6 phone case" for colour in ("red", "slim", "clear", "leather", "cute", "blue", "pink")]
+    others = ["airpods case", "pillow case", "z flip 6"]
+    assert kept(["z flip 6 case", *others, *longer], text="We make phone cases.") - {*longer} == {"z flip 6 case"}
+
+
+@pytest.mark.parametrize(
+    "text, fitting, others",
+    [
+        ("We make coal forges. We also supply fire bricks.", ["fire bricks", "coal forge"], ["lego bricks"]),
+        ("We sell kitchen and bathroom faucets.", ["kitchen faucet", "bathroom faucet"], ["kitchen", "kitchen table"]),
+        ("We make carry on luggage and pull up bars.", ["carry-on luggage", "pullup bar"], ["carry permit"]),
+        ("We sell shoe charms that fit Crocs.", ["shoe charms", "crocs charms"], ["crocs shoes", "crocs for men"]),
+        ("We sell AirPod cases.", ["air pod case", "airpods case"], ["airpods", "coffee pod"]),
+    ],
+    ids=["a later sentence", "a shared head", "particles", "what it goes with", "a word split in two"],
+)
+def test_each_thing_that_is_sold_is_found(text, fitting, others):
+    assert kept([*others, *fitting], text=text) == set(fitting)
+
+
+def test_a_search_for_a_small_firm_is_left_out():
+    towns = [f"metallbau {town}" for town in ("hannover", "bielefeld", "minden", "hameln")]
+    assert kept(["dörhage metallbau gmbh", "metallbau", *towns], keywords="metallbau") == {"metallbau", *towns}
 
 
 def test_a_description_in_another_language():

@@ -45,6 +45,10 @@ def test_a_page_is_its_content_with_the_headings_counting_most():
         **{"oak & pine": 4, "joinery": 4, "tables by hand.": 3, "solid oak tables": 4},
         **{"we deliver.": 1, "we fit": 1, "call us": 1},
     }
+    assert sentences("<div><a href=/>Gift cards</a> | <a href=/>Sale</a></div><p>Our <a>oak</a> tables") == {
+        "our oak tables": 2
+    }
+    assert sentences("Home\nGift cards\nSolid oak tables") == {"home": 1, "gift cards": 1, "solid oak tables": 2}
     assert sentences("Tables < $90. Chairs too") == {"tables < $90.": 2, "chairs too": 1}
 
 

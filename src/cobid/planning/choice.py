@@ -1,9 +1,11 @@
 """Which phrases go in the plan, and why each of the others does not."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from cobid.account.account import Account
@@ -20,10 +22,12 @@ from cobid.terms.meanings import meanings_of
 from cobid.terms.places import places_of
 from cobid.text import Language
 from cobid.text.mentions import mentions
-from cobid.text.tokenise import words_all
+from cobid.text.tokenise import words
 
-_CLOSE = 0.6  # the fit from which a search with the wrong intent might bring up an ad
-_SURE_OF_A_NAME = 0.8
+IN_DOUBT = "it may not be a search for"
+_CLOSE = 0.25  # the fit from which a phrase is in doubt, and one with the wrong intent might bring up an ad
+_LIKELY_A_NAME, _SURE_OF_A_NAME = 0.5, 0.8
+_A_MAKER = 3, 8  # the phrases that name a maker of the trade, at least: in a short file, and in a long one
 _NOT_BUYERS = {
     "jobs": "it looks for a job",
     "support": "it looks for support",
@@ -38,6 +42,11 @@ def as_account(texts: pl.Series, profile: Profile) -> Account:
     return next(iter(Accounts(Tables(searches=searches), profile)))
 
 
+def with_intents_and_places(phrases: pl.DataFrame, profile: Profile, language: Language) -> pl.DataFrame:
+    texts = phrases["keyword"]
+    return phrases.hstack(intents_of(texts, language)).hstack(places_of(as_account(texts, profile), texts))
+
+
 def chosen(
     phrases: pl.DataFrame, sentences: Mapping[str, float], seeds: Sequence[str], profile: Profile, language: Language
 ) -> pl.DataFrame:
@@ -46,7 +55,7 @@ def chosen(
     `telling` has the words by which a negative could block one that is left out.
     """
     texts = phrases["keyword"]
-    rows = phrases.hstack(intents_of(texts, language)).hstack(places_of(as_account(texts, profile), texts))
+    rows = with_intents_and_places(phrases, profile, language)
     rows = rows.with_columns(left_out=pl.lit(None, pl.String), telling=pl.lit(None, pl.String))
     if sentences or seeds:
         rows = _fitting(rows, sentences, seeds, profile, language)
@@ -64,6 +73,9 @@ def chosen(
     rows = rows.join(
         _names(rows.filter(pl.col("left_out").is_null())["keyword"], profile), "keyword", "left", maintain_order="left"
     )
+    if sentences or seeds:
+        seldom = pl.lit(_seldom_named(rows["firm"], texts, [*sentences, *seeds]))
+        rows = _leave_out(rows, seldom, pl.format("it seems to look for another firm, {}", "firm"))
     rows = _leave_out(rows, pl.col("barred"), pl.lit("your profile leaves it out"), "barring")
     return _leave_out(rows, pl.col("refused").is_not_null(), pl.col("refused"))
 
@@ -84,8 +96,7 @@ def _fitting(
 ) -> pl.DataFrame:
     built = [runs(text, language) for text in rows["keyword"]]
     business = business_of(sentences, seeds, [*map(words_in, built)], language)
-    told = rows.select(pl.concat_str("intent_words", "place_words", separator=" ", ignore_nulls=True)).to_series()
-    rows = rows.hstack(fits(built, words_all(told), business, language))
+    rows = rows.hstack(fits(rows, built, business, language))
     # A business that sells courses wants `courses near me`, which would otherwise look like a search for a career.
     own = business.offered_among(rows["intent_words"].drop_nulls().unique().sort(), language).implode()
     branded = pl.lit(pl.Series(mentions(rows["keyword"], profile.brand, language))) & ~pl.col("fits")
@@ -98,19 +109,30 @@ def _fitting(
     close = pl.col("fits") | ((pl.col("fit") >= _CLOSE) & (pl.col("intent") != "support"))
     rows = _leave_out(rows, pl.col("offer").is_null(), pl.lit("it shares no word with what you offer"))
     rows = _leave_out(rows, unwanted.is_not_null(), unwanted, pl.when(close).then("intent_words"))
+    rows = _leave_out(rows, ~pl.col("fits") & (pl.col("fit") >= _CLOSE), pl.format(IN_DOUBT + " `{}`", "offer"))
     return _leave_out(rows, ~pl.col("fits"), pl.format("it is something other than `{}`", "offer"), "stray")
 
 
 def _names(texts: pl.Series, profile: Profile) -> pl.DataFrame:
-    """The firm that each text surely names, whether that is a `rival`, and whether the profile bars the text."""
+    """The `name` that each text surely has, whether that is a `rival`, any other `firm` that it is likely to name, and
+    whether the profile bars the text."""
     name = pl.when(pl.col("kind").is_in(["brand", "rival"]), pl.col("confidence") >= _SURE_OF_A_NAME).then("name")
     return meanings_of(as_account(texts, profile), texts).select(
         keyword="text",
         name=name,
         rival=name.is_not_null() & (pl.col("kind") == "rival"),
+        firm=pl.when(pl.col("kind") == "rival", pl.col("confidence") >= _LIKELY_A_NAME).then("name"),
         barred=pl.col("unwanted") == "profile",
         barring="telling",
     )
+
+
+def _seldom_named(firms: pl.Series, texts: pl.Series, said: list[str]) -> pl.Series:
+    """Whether each firm is in few phrases. Many ask for a maker such as Bosch, and few for the plumber next door."""
+    uses = Counter(word for text in texts for word in words(text))
+    least, own = np.clip(len(texts) / 150, *_A_MAKER), {word for text in said for word in words(text)}
+    named = firms.drop_nulls().unique()
+    return firms.is_in([one for one in named if any(uses[word] < least for word in set(words(one)) - own)])
 
 
 def _area_in(sentences: Mapping[str, float], profile: Profile, language: Language) -> list[str]:

@@ -8,13 +8,11 @@ from cobid.account.figures import known_sum
 from cobid.core.errors import CobidError
 from cobid.options.profile import Profile
 from cobid.planning.bids import once_for_variants
-from cobid.planning.choice import as_account
+from cobid.planning.choice import with_intents_and_places
 from cobid.planning.groups import ad_groups
 from cobid.planning.negatives import dividing_negatives, harmless
 from cobid.planning.phrases import most_searched_first
 from cobid.reports.tables import conform
-from cobid.terms.intents import intents_of
-from cobid.terms.places import places_of
 from cobid.text import Language, detect_language
 
 PLAN: dict[str, Any] = {
@@ -50,9 +48,9 @@ def split_group(table: pl.DataFrame, ad_group: str) -> pl.DataFrame:
     members, rest = most_searched_first(table.filter(inside)), table.filter(~inside)
     if members.is_empty():
         raise CobidError(f"The plan has no ad group {ad_group!r}.")
-    texts, language = members["keyword"], detect_language(table.filter(_ADDED)["keyword"])
-    places = places_of(as_account(texts, Profile(language=language.code)), texts)
-    facts = members.hstack(intents_of(texts, language)).hstack(places).with_columns(name=pl.lit(None, pl.String))
+    language = detect_language(table.filter(_ADDED)["keyword"])
+    facts = with_intents_and_places(members, Profile(language=language.code), language)
+    facts = facts.with_columns(name=pl.lit(None, pl.String))
     halves = ad_groups(facts, language, 2, taken=rest.filter(_ADDED)["ad_group"].unique())["ad_group"]
     if halves.n_unique() < 2:
         raise CobidError(f"{ad_group} cannot be split: it has one keyword, or only close variants of one.")

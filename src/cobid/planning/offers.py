@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from itertools import pairwise
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -16,31 +17,42 @@ from cobid.text import Language
 
 _LONGEST, _MOST_OFFERS = 3, 40
 # A key phrase's strength is its likeness to the description, as a share of the best one's, times its weight.
-_LISTED, _WEAKEST, _STRONG = 0.48, 0.6, 0.75
+_SOLD, _LISTED, _WEAKEST, _STRONG = 0.15, 0.35, 0.6, 0.75
 _LATER, _ATTACHED, _PIECED_TOGETHER = 0.85, 0.75, 0.95
 _TOO_COMMON = 4.6  # the Zipf frequency from which one word alone, such as `water`, is no offer
 _ALIKE = 0.6
 _READING = "Reading about the business"
 # The verb before what is sold is no part of it.
 _SELLING = re.compile(
-    r"\b(?:(?:sell|offer|make|provide|handle|stock|ship)s?|buy|shop for|discover|speciali[sz]\w+ in"
-    r"|(?<=wir )\w+|(?<=wij )\w+|(?<=nous )\w+|^\w{3,}(?:amos|emos|imos|iamo)) "
+    r"\b(?:(?:sell|offer|make|provide|handle|stock|ship|manufacture|include)s?|buy|discover|speciali[sz]\w+ in"
+    r"|(?:store|shop|\w*betrieb|\w*händler|spezialist|partner) (?:for|für)|range has|^(?:find|book|compare|order|shop)"
+    r"|we (?:also )?(?:supply|find|carry(?! on)|do|build|have)|(?:wir|wij|nous) \w+|^\w{3,}(?:amos|emos|imos|iamo)) "
+)
+# Nor is praise, the verb after it, or the seller: `affordable dog treats made with meat`, `a rug shop`.
+_NO_PART = re.compile(
+    r"\b(?:(?:cheap|affordable|discount|best|top|premium|(?:high.)?quality|professional|local|trusted|online)(?= )"
+    r"|(?:made|built|\w{3,}[^e]ed)(?= (?:with|from|by|in|to|for|against|on) )"
+    r"|(?:shop|store|boutique|dealer|broker|company|specialist|supplier)(?= (?:in|with|for) |[.,:]|$))"
 )
 # What any firm says of itself. A description that says `free shipping` does not sell shipping.
 _SHOP_TALK = [
     *("free shipping", "fast delivery", "free trial", "free quote", "best prices", "special offer", "same day service"),
     *("family owned", "years of experience", "licensed and insured", "high quality", "money back guarantee"),
-    *("customer reviews", "contact us", "book now", "sign up", "privacy policy", "accept cookies"),
+    *("customer reviews", "contact us", "book now", "sign up", "privacy policy", "accept cookies", "big brands"),
 ]
 
 
 @dataclass(frozen=True)
 class Offer:
     words: Run
-    reach: Literal["seed", "full", "broad", "bare"]
-    """How freely other words may join it. Given `garage door openers`, `door openers` is broad and `openers` bare."""
     strength: float
-    """How like the description it is, from 0 to 1. It is 0 for a loose paraphrase of another offer."""
+    """How surely the business sells it, from 0 to 1."""
+    source: Literal["seed", "stated", "piece", "pieced together", "reworded"]
+    """Given `garage door openers`, that is stated, `door openers` is a piece and `garage openers` pieced together."""
+
+    @property
+    def stated(self) -> bool:
+        return self.source in ("seed", "stated")
 
     @property
     def text(self) -> str:
@@ -70,37 +82,49 @@ def business_of(
     sentences: Mapping[str, float], seeds: Sequence[str], searched: list[Run], language: Language
 ) -> Business:
     """`searched` has the content words of each real phrase, the most searched first."""
-    built = {text: runs(_SELLING.sub(",", text), language) for text in sentences}
+    built = {text: _things_in(text, language) for text in sentences}
     said = {text: words_in(found) for text, found in built.items()}
     said |= {seed: content_words(seed, language) for seed in seeds}
     weights = np.array([sentences.get(text, 4) * min(len(words), 9) ** 0.5 for text, words in said.items()], np.float32)
     whole = unit(weights @ embeddings(pl.Series(list(said)), language, _READING))
-    offers = {said[seed]: Offer(said[seed], "seed", 1) for seed in seeds if said[seed]}
-    weighted = [(found, 1.0 if sentences[text] > 1 else _LATER) for text, found in built.items()]
+    offers = {said[seed]: Offer(said[seed], 1, "seed") for seed in seeds if said[seed]}
+    weighted = [(found, sentences[text] > 1, bool(_SELLING.search(text))) for text, found in built.items()]
     for offer in _key_phrases(_candidates(weighted, searched, language), whole, language):
         offers.setdefault(offer.words, offer)
     return Business(list(offers.values()), frozenset().union(*said.values()), whole)
+
+
+def _things_in(sentence: str, language: Language) -> Runs:
+    """Its runs, each naming a thing in full: `kitchen and bathroom faucets` has `kitchen faucets`."""
+    built = runs(_NO_PART.sub("", _SELLING.sub(",", sentence)), language)
+    for at, ((one, attached), (other, _)) in enumerate(pairwise(built)):
+        joined = re.search(rf"{re.escape(one[0])}(?<!s) (?:and|or|&) {re.escape(other[0])}", sentence)
+        if joined and len(one) == 1 < len(other):
+            word, first, last = embeddings(pl.Series([one[0], other[0], other[-1]]), language, _READING)
+            if word @ first > word @ last - 0.15:  # not `divorce and child custody`
+                built[at] = (*one, *other[1:]), attached
+    return built
 
 
 @dataclass
 class _Candidate:
     words: Run
     weight: float = 0
-    said: bool = False
-    """Whether the description has the words side by side."""
     longest: bool = False
     """Whether it is the longest piece of its run that has the head, and that some real phrase has."""
-    whole: bool = False
-    """Whether it is all of its run."""
+    run: Run = ()
+    """The shortest run that has it, unless it is pieced together."""
+    sold: bool = False
+    """Whether a sentence says outright that it is sold."""
 
 
-def _candidates(sentences: list[tuple[Runs, float]], searched: list[Run], language: Language) -> list[_Candidate]:
+def _candidates(sentences: list[tuple[Runs, bool, bool]], searched: list[Run], language: Language) -> list[_Candidate]:
     """Each piece of a run that some real phrase has, and each real phrase that is made of one sentence's words."""
 
     def stems(run: Run) -> frozenset[str]:
         return frozenset(map(language.stem, run))
 
-    known = frozenset().union(*(stems(words_in(built)) for built, _ in sentences))
+    known = frozenset().union(*(stems(words_in(built)) for built, *_ in sentences))
     real = {stems(run): run for run in reversed(searched)}
     shared = {has & known for has in real}
     made_of = {has: run for has, run in real.items() if 1 < len(has) == len(run) <= _LONGEST and has <= known}
@@ -111,22 +135,25 @@ def _candidates(sentences: list[tuple[Runs, float]], searched: list[Run], langua
         candidate.weight = max(candidate.weight, weight)
         return candidate
 
-    for built, weight in sentences:
+    for built, prominent, selling in sentences:
+        weight = 1 if prominent or selling else _LATER
         for run, attached in built:
             head, longest = head_of(run, language), True
             for piece in [run[at : at + size] for size in range(_LONGEST, 0, -1) for at in range(len(run) - size + 1)]:
                 if (len(piece) > 1 or head in piece) and any(map(stems(piece).issubset, shared)):
                     candidate = add(piece, weight * (_ATTACHED if attached else 1))
-                    candidate.said = True
-                    candidate.whole |= piece == run
+                    candidate.run = min(candidate.run or run, run, key=len)
+                    candidate.sold |= selling and not attached and piece == run
                     if head in piece and longest:
                         candidate.longest, longest = True, False
-    for built, weight in sentences:
+    for built, prominent, selling in sentences:
+        weight = 1 if prominent or selling else _LATER
         # Later items of a list lend only their heads: `marketing copy` makes no `ai marketing tools`.
         own = [run for run, attached in built if not attached]
         main = frozenset().union(*(stems(run if at < 3 else (head_of(run, language),)) for at, run in enumerate(own)))
+        heads = stems(tuple(head_of(run, language) for run in own))  # `shoe charms` makes no `crocs shoes`
         for has, run in made_of.items():
-            if has <= main:
+            if has <= main and language.stem(head_of(run, language)) in heads:
                 add(run, weight * _PIECED_TOGETHER)
     return list(found.values())
 
@@ -135,23 +162,19 @@ def _key_phrases(candidates: list[_Candidate], whole: Array, language: Language)
     """The candidates that are most like the whole description, as in KeyBERT (Grootendorst 2020)."""
     if not candidates:
         return
-    ranked = sorted(
-        zip(_strengths(candidates, whole, language).tolist(), candidates, strict=True), key=lambda pair: -pair[0]
-    )
-    kept = [
-        (strength, one, set(map(language.stem, one.words)))
-        for strength, one in ranked[:_MOST_OFFERS]
-        if strength >= (_LISTED if one.whole and one.weight == 1 else _WEAKEST if one.longest else _STRONG)
-    ]
-    for strength, one, stems in kept:
-        fuller = [other for other, _, has in kept if stems < has]
-        if len(stems) > 1:
-            narrowed = max(fuller, default=0) > strength + 0.03
-            yield Offer(one.words, "full" if one.said and strength >= _STRONG and not narrowed else "broad", strength)
-        elif one.whole and strength > _STRONG + 0.05:
-            yield Offer(one.words, "broad" if fuller and not language.grammar.joints else "full", strength)
-        elif one.weight > _ATTACHED:
-            yield Offer(one.words, "broad" if one.whole and one.weight == 1 and not fuller else "bare", strength)
+    strengths = _strengths(candidates, whole, language).tolist()
+    every = sorted({word for one in candidates for word in (*one.run, *one.words)})
+    likeness = dict(zip(every, (embeddings(pl.Series(every), language, _READING) @ whole).tolist(), strict=True))
+    for strength, one in sorted(zip(strengths, candidates, strict=True), key=lambda pair: -pair[0])[:_MOST_OFFERS]:
+        alone, entire = len(one.words) == 1, len(one.words) == len(one.run)
+        if alone and (one.weight <= _ATTACHED or one.words[0] != max(one.run, key=likeness.__getitem__)):
+            continue  # `rent` of `apartments for rent`, or `repair` of `boiler repair`
+        listed = entire and one.weight == 1
+        if strength >= (_SOLD if one.sold else _LISTED if listed else _WEAKEST if one.longest else _STRONG):
+            kinds = sum(len(other.words) == 2 and other.longest and one.words[0] in other.words for other in candidates)
+            stated = entire or (kinds > 1 if alone else one.longest)  # `faucets`, if two kinds of them are sold
+            source: Any = "stated" if stated else "piece" if one.run else "pieced together"
+            yield Offer(one.words, max(strength, _STRONG * (listed and not alone)), source)
 
 
 def _strengths(candidates: list[_Candidate], whole: Array, language: Language) -> Array:

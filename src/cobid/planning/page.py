@@ -27,7 +27,10 @@ def sentences(text: str) -> dict[str, float]:
     for block, weight in blocks:
         for piece in _SENTENCE_END.split(block):
             if any(map(str.isalpha, sentence := normalise(piece[:_LONGEST]))):
-                found[sentence] = max(found.get(sentence, 0), weight if found else max(weight, _OPENING))
+                found[sentence] = max(found.get(sentence, 0), weight)
+    # A page that was saved as text starts with its menu, so the opening is the first line of some length.
+    for opening in [sentence for sentence in found if sentence.count(" ") >= 2][:1] or list(found)[:1]:
+        found[opening] = max(found[opening], _OPENING)
     return dict(list(found.items())[:_SENTENCES_READ])
 
 
@@ -38,14 +41,14 @@ class _Page(HTMLParser):
         super().__init__()
         self.blocks: list[tuple[str, float]] = []
         self._open: list[str] = []
-        self._text = ""
+        self._text = self._unlinked = ""
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._end_block(tag)
         facts = dict(attrs)
         if tag == "meta" and (facts.get("name") or "").lower() == "description":
             self.blocks.append((facts.get("content") or "", _DESCRIPTION))
-        if tag in _NOT_CONTENT or tag in _WEIGHTS:
+        if tag in _NOT_CONTENT or tag in _WEIGHTS or tag == "a":
             self._open.append(tag)
 
     def handle_endtag(self, tag: str) -> None:
@@ -56,12 +59,15 @@ class _Page(HTMLParser):
     def handle_data(self, data: str) -> None:
         if _NOT_CONTENT.isdisjoint(self._open):
             self._text += re.sub(r"\s+", " ", data)
+            self._unlinked += data * ("a" not in self._open)
 
     def close(self) -> None:
         super().close()
         self._end_block("html")
 
     def _end_block(self, tag: str) -> None:
-        if tag not in _IN_LINE and self._text:
-            self.blocks.append((self._text, max((_WEIGHTS.get(name, 1.0) for name in self._open), default=1.0)))
-            self._text = ""
+        if tag not in _IN_LINE:
+            weight = max((_WEIGHTS.get(name, 1.0) for name in self._open), default=1.0)
+            if weight > 1 or any(map(str.isalpha, self._unlinked)):  # links alone are a menu, whatever its tags
+                self.blocks.append((self._text, weight))
+            self._text = self._unlinked = ""

@@ -14,7 +14,7 @@ from cobid.core.progress import note
 from cobid.options.plan import PlanOptions
 from cobid.options.profile import Profile
 from cobid.planning.bids import match_types, summary, with_bids
-from cobid.planning.choice import chosen
+from cobid.planning.choice import IN_DOUBT, chosen
 from cobid.planning.edits import PLAN, group_totals, with_negatives
 from cobid.planning.groups import ad_groups
 from cobid.planning.model import sentence_model
@@ -103,6 +103,11 @@ def _report(
     if offers:
         more = Fix("If something is missing, name it with {keywords}.", "If something is missing, add it as a seed.")
         note(f"The plan is about: {', '.join(offers[:12])}{', and more' * (len(offers) > 12)}.", more)
+    typical = pl.lit(keywords["volume"].median())
+    doubts = phrases.filter(pl.col("left_out").str.starts_with(IN_DOUBT), pl.col("volume") > typical)
+    if doubts.height:
+        fix = Fix("Name any that you want with {keywords}.", "Add any that you want as a seed.")
+        note(f"Often searched, but left out in doubt: {', '.join(doubts['keyword'].head(10))}.", fix)
     kind = tables.searches.filter(main_volume(tables.searches).is_not_null())["volume_kind"].first()
     note(summary(keywords, phrases, None if kind is None else str(kind), language))
     refused = phrases.filter(pl.col("fits").fill_null(True), pl.col("left_out") == pl.col("refused"))["refused"]

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from cobid.text import Language
 from cobid.text.tokenise import words
@@ -23,6 +23,12 @@ _PREPOSITIONS = {
 # Languages that name the thing first, with the word that ties the rest to it: `clases de español`.
 _HEAD_FIRST = {"fr": "de d du des", "es": "de del", "pt": "de do da dos das", "it": "di d del della"}
 _DENIALS = {"not", "dont", "without", "ohne", "nicht", "keine", "zonder", "geen", "sans", "sin", "sem", "senza"}
+_PREFIX = re.compile(r"^\s*(?:under|over) (?:the )?(?=[a-z]+ [a-z])")  # no preposition: `under sink organizers`
+# Nor is the particle of a compound such as `carry on luggage` or `pull up bar`, which is read as one word.
+_PARTICLE = re.compile(
+    r"\b(carry|slip|clip|pull|push|pop|walk|built|plug|roll|stick|press|lace|zip|drop|snap|ride|fold|pick)"
+    r"[ -](on|in|up|off|out|down)\b"
+)
 _BREAK = re.compile(r"[,;:!?()\[\]\"“”&+–—]|\.(?!\d)|\s[-/]\s")
 
 
@@ -44,9 +50,9 @@ def runs(text: str, language: Language) -> Runs:
     ties = _HEAD_FIRST.get(language.code, "").split()
     found: list[tuple[list[str], bool]] = []
     attached = False
-    for clause in _BREAK.split(text):
+    for clause in _BREAK.split(_PARTICLE.sub(r"\1\2", text)):
         found.append(([], attached))
-        for word in takewhile(lambda word: word not in _DENIALS, words(clause)):
+        for word in takewhile(lambda word: word not in _DENIALS, words(_PREFIX.sub("", clause))):
             if is_content(word, language):
                 found[-1][0].extend(language.parts(word))
                 if language.grammar.joints:
@@ -68,3 +74,15 @@ def content_words(text: str, language: Language) -> Run:
 
 def words_in(built: Runs) -> Run:
     return tuple(word for run, _ in built for word in run)
+
+
+def closed_up(built: Runs, stems: set[str], language: Language) -> Runs:
+    """With two words made one wherever that has one of the `stems`: `air pod` is `airpod`."""
+
+    def closed(run: Run) -> Run:
+        for at, (one, other) in enumerate(pairwise(run)):
+            if language.stem(one + other) in stems:
+                return (*run[:at], one + other, *run[at + 2 :])
+        return run
+
+    return [(closed(run), attached) for run, attached in built]
