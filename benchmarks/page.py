@@ -1,6 +1,7 @@
 """How quickly the review page responds, in headless Chromium.
 
-python benchmarks/page.py SOURCE...
+python benchmarks/clients.py make big --clients 1 --rows 300000
+python benchmarks/page.py big/client-01     # or any other sources
 """
 
 import shutil
@@ -52,6 +53,9 @@ def main() -> None:
             timed("a decision", keys("a"), lambda: page.wait_for_function(f"() => {accepted}"))
 
         timed("start to the first list", start, first.wait_for)
+        for row in range(min(3, lines.count())):
+            decide(row)
+        timed("the negatives", keys("3"), page.locator("#negatives-0").wait_for)
         for row in range(min(3, lines.count())):
             decide(row)
         timed("the keywords", keys("2"), page.locator("#keywords-0").wait_for)

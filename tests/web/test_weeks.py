@@ -263,6 +263,7 @@ def test_a_negative_counts_every_term_that_it_would_block(connect, shop):
     [row] = named(client, "repair", "negative")
     terms = client.get(f"/review/rows/negative/{row['id']}/blocked").json()["rows"]
     assert row["blocks"] == len(terms) == 8
+    assert named(client, "repair", "advice")[0]["samples"] == [term["text"] for term in terms[:3]]
     assert "lamp repair nearby" in [term["text"] for term in terms]
 
 

@@ -70,9 +70,10 @@ def _made(snapshot: Snapshot, name: str) -> list[Row]:
         _ = account.sketch  # or else the first decision waits for it
     rows = [owned(row, accounts) | {"list": name} for row in json.loads(table.write_json())]
     negatives = [row for row in rows if row["action"] == "block"]
-    counts = dict(blocked_searches(negatives, accounts)["row"].value_counts().iter_rows())
+    blocked = blocked_searches(negatives, accounts).group_by("row").agg(blocks=pl.len(), samples=pl.head("text", 3))
+    facts = blocked.rows_by_key("row", named=True, unique=True)
     for number, row in enumerate(negatives):
-        row |= {"blocks": counts.get(number, 0), "applies_to": campaigns_of(row)}
+        row |= facts.get(number, {"blocks": 0}) | {"applies_to": campaigns_of(row)}
     return rows
 
 
