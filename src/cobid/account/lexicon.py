@@ -42,9 +42,10 @@ class Lexicon(Part):
     def texts(self) -> pl.Series:
         return self.table.get_column("text")
 
-    def find(self, texts: Sequence[str]) -> Array:
+    def find(self, texts: Sequence[str] | pl.Series) -> Array:
         """The id of each normalised text, or -1."""
-        return find_sorted(self.table.get_column("key"), [fold(text) for text in texts])
+        keys = [fold(text) for text in texts] if len(texts) <= _FEW else fold_all(pl.Series(texts, dtype=pl.String))
+        return find_sorted(self.table.get_column("key"), keys)
 
 
 def distinct_rows(rows: pl.DataFrame) -> tuple[pl.DataFrame, Array]:
@@ -54,14 +55,11 @@ def distinct_rows(rows: pl.DataFrame) -> tuple[pl.DataFrame, Array]:
     return rows.filter(leads), (np.cumsum(leads, dtype=np.int32) - 1)[first]
 
 
-def find_sorted(ordered: pl.Series, wanted: Sequence[str]) -> Array:
+def find_sorted(ordered: pl.Series, wanted: Sequence[str] | pl.Series) -> Array:
     """The place of each string in an ascending Series, or -1."""
-    if ordered.is_empty() or not wanted:
-        return np.full(len(wanted), -1, np.int32)
-    if len(wanted) <= _FEW:
-        after = np.array([bisect_left(ordered, text) for text in wanted])
-    else:
-        after = ordered.search_sorted(pl.Series(wanted, dtype=pl.String)).to_numpy()
-    places: Array = np.minimum(after, len(ordered) - 1).astype(np.int32)
-    places[[found != text for found, text in zip(ordered[places].to_list(), wanted, strict=True)]] = -1
-    return places
+    if len(wanted) <= _FEW or ordered.is_empty():
+        after = ((bisect_left(ordered, text), text) for text in wanted)
+        return np.array([at if at < len(ordered) and ordered[at] == text else -1 for at, text in after], np.int32)
+    sought = pl.Series(wanted, dtype=pl.String)
+    places = ordered.search_sorted(sought).clip(upper_bound=len(ordered) - 1)
+    return np.where((ordered.gather(places) == sought).to_numpy(), places.to_numpy().astype(np.int32), -1)

@@ -63,43 +63,47 @@ class Similarity(Part):
     def first_order(cls, classes: Classes) -> "Similarity":
         return cls(first_order_cosines(classes, FIRST_ORDER_THRESHOLD), (classes.sets.sizes() > 0).astype(np.float32))
 
-    def best(self, classes: Classes, seeds: Lists, tops: Array) -> Matrix:
-        """As many keywords for each row of `seeds` as `tops` says. A seed is scored by the others, not by itself.
+    def best(self, classes: Classes, seeds: Lists, top: int) -> tuple[Matrix, Array]:
+        """At least the `top` best keywords for each row of `seeds`, in order, and whether the row may have more.
 
-        Each row of `seeds` is ascending.
+        A seed is scored by the others, not by itself. Each row of `seeds` is ascending.
         """
         query = Lists(seeds.starts, classes.of_keyword[seeds.items])
         sums = sparse_product(query, np.ones(len(query.items)), self.neighbours, len(classes))
-        scores = Matrix(sums.starts, sums.items, sums.sums[:, 0])
-        found = top_members(scores, classes.members, tops + seeds.sizes())
-        is_seed = find(pack(seeds.rows(), seeds.items), pack(found.rows(), found.items)) >= 0
+        tops = top + seeds.sizes()  # its seeds are likely to be among an ad's best
+        found = top_members(Matrix(sums.starts, sums.items, sums.sums[:, 0]), classes.members, tops)
+        cut, row = found.sizes() == tops, found.rows()
+        least = np.where(cut, np.append(found.values, 0)[found.starts[1:] - 1], 0)[row]
+        is_seed = find(pack(seeds.rows(), seeds.items), pack(row, found.items)) >= 0
         found.values[is_seed] -= self.within[classes.of_keyword[found.items[is_seed]]]
-        return top_items(found.keep(found.values > 1e-3), tops)
+        # A seed that falls off the end of a list that was cut may belong behind keywords that are not on it.
+        return top_items(found.keep((found.values > 1e-3) & (found.values >= least)), tops), cut
 
     def support(self, classes: Classes, seeds: Lists, found: Lists) -> tuple[Array, Array]:
         """For each item of `found`, the two seeds of its row that are most similar to it, and how many are similar."""
         keys, totals = np.zeros((len(found.items), 2), np.int64), np.zeros(len(found.items), np.int32)
-        near, chain = self.neighbours, np.zeros(len(found.items) + 1, np.int32)
+        head, chain = scratch.zeros(len(classes)).view(np.uint32), np.zeros(len(found.items) + 1, np.uint32)
+        seed_class, found_class = (classes.of_keyword.take(lists.items).view(np.uint32) for lists in (seeds, found))
         _support(
-            seeds.starts, seeds.items, found.starts, found.items, classes.of_keyword, near.starts, near.items,
-            near.values, scratch.zeros(len(classes)), chain, keys, totals,
+            *seeds.unsigned(), seed_class, *found.unsigned(), found_class, *self.neighbours.unsigned(),
+            self.neighbours.values, head, chain, keys, totals,
         )  # fmt: skip
         return np.where(keys > 0, _LAST - (keys & _LAST), -1), totals
 
 
 @kernel
 def _support(
-    seed_starts: Array, seeds: Array, found_starts: Array, found: Array, class_of: Array, starts: Array, near: Array,
-    cosines: Array, head: Array, chain: Array, keys: Array, totals: Array,
+    seed_starts: Array, seeds: Array, seed_class: Array, found_starts: Array, found: Array, found_class: Array,
+    starts: Array, near: Array, cosines: Array, head: Array, chain: Array, keys: Array, totals: Array,
 ) -> None:  # fmt: skip
     """A key orders seeds by rounded cosine and then by id. `head` and `chain` list an ad's items by class, from 1."""
     for row in range(len(seed_starts) - 1):
         for i in range(found_starts[row], found_starts[row + 1]):
-            chain[i + 1], head[class_of[found[i]]] = head[class_of[found[i]]], i + 1
+            chain[i + 1], head[found_class[i]] = head[found_class[i]], i + 1
         for k in range(seed_starts[row], seed_starts[row + 1]):
             seed = seeds[k]
-            for j in range(np.uint64(starts[class_of[seed]]), np.uint64(starts[class_of[seed] + 1])):
-                link = head[np.uint32(near[j])]
+            for j in range(starts[seed_class[k]], starts[seed_class[k] + 1]):
+                link = head[near[j]]
                 while link:
                     at, link = np.uint32(link - 1), chain[link]
                     if found[at] != seed:
@@ -107,7 +111,7 @@ def _support(
                         keys[at, 0], keys[at, 1] = max(keys[at, 0], key), max(keys[at, 1], min(keys[at, 0], key))
                         totals[at] += 1
         for i in range(found_starts[row], found_starts[row + 1]):
-            head[class_of[found[i]]] = 0
+            head[found_class[i]] = 0
 
 
 def interlace(first: Lists, second: Lists, top: int) -> Array:

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -48,7 +47,7 @@ def compiling_aside(slow: Any, load: Callable[[], None]) -> Iterator[None]:
 
     Numba compiles one kernel at a time in a process. If the other process fails, this one compiles it as usual.
     """
-    if thread_count() == 1 or not isinstance(slow._cache, _Cache) or _is_cached(slow):
+    if thread_count() == 1 or not isinstance(slow._cache, _Cache) or slow._cache.is_filled():
         yield
         return
     _compile_note.say()
@@ -60,13 +59,10 @@ def compiling_aside(slow: Any, load: Callable[[], None]) -> Iterator[None]:
             _aside.pop(slow._cache).kill()
 
 
-def _is_cached(compiled: Any) -> bool:
-    written = Path(compiled.py_func.__code__.co_filename).stat().st_mtime
-    files = Path(compiled.stats.cache_path).glob(f"*.{compiled.__name__}-*.nbc")
-    return any(file.stat().st_mtime >= written for file in files)
-
-
 class _Cache(FunctionCache):  # type: ignore[misc]
+    def is_filled(self) -> bool:
+        return bool(self._cache_file._load_index())
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         if process := _aside.get(self):
             process.wait()

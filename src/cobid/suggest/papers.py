@@ -35,13 +35,13 @@ class PaperMethod:
 
         def attempt(ads: Array, depth: int) -> tuple[Candidates, Array]:
             mine = seeds.take(ads)
-            tops = depth + mine.sizes()  # its seeds are likely to be among an ad's best
-            found = similarity.best(self.classes, mine, tops)
-            found = found.keep(found.values >= (options.min_score or 0) - 1e-6)
+            found, cut = similarity.best(self.classes, mine, depth)
+            high = found.keep(found.values >= (options.min_score or 0) - 1e-6)
+            found, cut = high, cut & (high.sizes() == found.sizes())
             candidates = Candidates(ad=found.rows(), row=self._pool_rows(found), score=found.values)
             candidates = candidates.take(candidates["row"] >= 0)
             candidates = candidates.take(self.filter.passes(targets.take(ads), candidates["ad"], candidates["row"]))
-            short = (np.bincount(candidates["ad"], minlength=len(ads)) < options.top) & (found.sizes() == tops)
+            short = (np.bincount(candidates["ad"], minlength=len(ads)) < options.top) & cut
             return candidates.take(candidates.ranks() < options.top), short
 
         depth = options.top + 4
@@ -49,7 +49,7 @@ class PaperMethod:
         found = _as_lists(candidates, pool.terms(candidates["row"]), len(targets))
         support = similarity.support(self.classes, seeds, found)
         candidates["because"] = cobid_reasons(name, self.filter.network.terms.texts, *support)
-        candidates["source"] = pl.repeat(name, len(found.items), eager=True)
+        candidates["source"] = pl.Series([name]).new_from_index(0, len(found.items))
         return candidates
 
     def _pool_rows(self, found: Matrix) -> Array:

@@ -19,18 +19,18 @@ _BEFORE = (
 )
 _AFTER = ("”", "” in other ad groups", "” does")
 _IN_TEXT, _SEARCHED, _UNRELATED = 3, 4, 5
+_BETWEEN = pl.Series(["", "”, “"])
 _SOURCES = pl.Series(["converted", "other campaign", "related"])
 
 
 def cobid_reasons(method: str, texts: pl.Series, leaders: Array, totals: Array) -> pl.Series:
     """For the paper's methods: the two `leaders`, as places in `texts`, among the seeds that gave each score."""
     opening = "goes with the same keywords as “" if method == "idbs" else "appears together with “"
-    counts, which = np.unique(totals, return_inverse=True)
-    endings = pl.Series([f"” and {total - 2:,} more" if total > 2 else "”" for total in counts], dtype=pl.String)
-    first, second = (texts.gather(column.clip(0)) for column in leaders.T)
-    names = pl.DataFrame({"first": first, "second": second, "two": totals > 1, "ending": endings.gather(which)})
-    second_name = pl.when("two").then(pl.lit("”, “")), pl.when("two").then("second")
-    return names.select(pl.concat_str(pl.lit(opening), "first", *second_name, "ending", ignore_nulls=True)).to_series()
+    more = (f"” and {total - 2:,} more" if total > 2 else "”" for total in range(totals.max(initial=0) + 1))
+    first, second = (texts[column.clip(0)] for column in leaders.T)
+    second = second.scatter(np.flatnonzero(totals < 2), "")
+    between, ending = _BETWEEN[(totals > 1).astype(np.int64)], pl.Series(more)[totals]
+    return pl.select(pl.concat_str(pl.lit(opening), first, between, second, ending)).to_series()
 
 
 def leading_signal(candidates: Candidates) -> Array:

@@ -46,7 +46,7 @@ class WordIndex(Part):
     def nearest(
         self, vocabulary: Vocabulary, phrases: Phrases, ads: Lists, top: int, without: Lists | None = None
     ) -> Matrix:
-        """For each ad, the `top` terms nearest to the centroid of its phrases, by words and near spellings, in order."""
+        """For each ad, the `top` terms nearest to the centroid of its phrases by words and spellings, in order."""
         seed_words = phrases.words.take(ads.items)
         seed = seed_words.rows()
         idf = phrases.idf[seed_words.items]
