@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+from cobid.core.progress import Notes, aside, listening
+
 KERNELS = """
 from cobid.core.jit import kernel
 
@@ -32,3 +34,9 @@ def test_another_process_compiles_a_kernel_and_the_user_is_told_once(tmp_path):
         done = subprocess.run([sys.executable, "-c", RUN], env=environment, capture_output=True, text=True, check=True)
         assert done.stdout.split() == ["42", "1", "False"]  # from the cache, and without the compiler's imports
         assert done.stderr.count("Compiling") == notes
+
+
+def test_a_remark_on_the_run_is_no_note_of_the_result(caplog):
+    with listening(notes := Notes()):
+        aside("Compiling.")
+    assert not notes.notes and "Compiling." in caplog.text

@@ -12,11 +12,11 @@ from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
-from cobid.core.progress import note
+from cobid.core.progress import aside
 from cobid.core.threads import thread_count
 
 F = TypeVar("F", bound=Callable[..., Any])
-_aside: dict[object, subprocess.Popen[bytes]] = {}  # by a kernel's cache, the process that is filling it
+_filling: dict[object, subprocess.Popen[bytes]] = {}  # by a kernel's cache, the process that is filling it
 
 
 def kernel(function: F) -> F:
@@ -52,11 +52,11 @@ def compiling_aside(slow: Any, load: Callable[[], None]) -> Iterator[None]:
         return
     _compile_note.say()
     script = f"import gc; gc.disable(); from {load.__module__} import {load.__name__} as load; load(); gc.freeze()"
-    with subprocess.Popen([sys.executable, "-Pc", script], stderr=subprocess.DEVNULL) as _aside[slow._cache]:
+    with subprocess.Popen([sys.executable, "-Pc", script], stderr=subprocess.DEVNULL) as _filling[slow._cache]:
         try:
             yield
         finally:
-            _aside.pop(slow._cache).kill()
+            _filling.pop(slow._cache).kill()
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
@@ -64,7 +64,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         return bool(self._cache_file._load_index())
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        if process := _aside.get(self):
+        if process := _filling.get(self):
             process.wait()
         # Numba's own `refresh` imports all of the compiler, which a kernel from the cache does not need.
         context = copy(target_context)
@@ -84,7 +84,7 @@ class _CompileNote(event.Listener):  # type: ignore[misc]
     def say(self) -> None:
         if not self.said:
             self.said = True
-            note(self.text)
+            aside(self.text)
 
     def on_start(self, compiling: Any) -> None:
         if compiling.data["dispatcher"].py_func.__module__.startswith("cobid."):

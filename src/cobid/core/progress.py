@@ -61,6 +61,12 @@ def note(cause: str, fix: str | Fix = "") -> None:
     _listener.get().note(Message(cause, fix))
 
 
+def aside(cause: str) -> None:
+    """A remark on the run, which is no part of a result's notes."""
+    listener = _listener.get()
+    (_DEFAULT if isinstance(listener, Notes) else listener).note(Message(cause))
+
+
 def worded(cause: str, fix: str | Fix) -> str:
     """A message as text for whoever is listening, where it must go in a table's cell."""
     return Message(cause, fix).worded(_listener.get().interface)

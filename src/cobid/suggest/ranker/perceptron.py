@@ -16,7 +16,7 @@ UNITS = 32
 CENTRE = 0.3  # taken from every feature, so that inputs lie around 0
 _BATCH = 32  # ads to a step of Adam
 _BLOCK = 192  # rows to a matrix product: BLAS keeps one this small on the calling thread
-_IN_CACHE = 4 * _BLOCK
+_IN_CACHE = 8 * _BLOCK
 
 Layers = tuple[Array, Array, Array, Array]  # a Perceptron's four arrays, in the order of its fields
 
