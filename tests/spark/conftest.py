@@ -25,7 +25,11 @@ def spark(installed, tmp_path_factory):
     from cobid.spark import session
 
     mount = {"spark.hadoop.fs.viewfs.mounttable.store.link./data": tmp_path_factory.mktemp("store").as_uri()}
-    with session("local-cluster[2,1,2048]", mount) as cluster:
+    # The jobs are so small that Java's optimising compiler and Spark's generated code would never pay.
+    java = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    quick = {f"spark.{part}.extraJavaOptions": java for part in ("driver", "executor")}
+    quick |= {"spark.sql.codegen.wholeStage": "false"}
+    with session("local-cluster[2,1,2048]", mount | quick) as cluster:
         yield cluster
 
 
