@@ -25,7 +25,6 @@ from cobid.terms.kinds.model import WEIGHTS
 from cobid.terms.kinds.name_features import NameEvidence
 from cobid.terms.kinds.names import MAY_NAME
 from cobid.terms.kinds.telling import Telling
-from cobid.terms.kinds.tokens import Tokens
 from cobid.terms.kinds.topic_features import Topic
 from cobid.terms.kinds.usage import Usage
 from cobid.terms.kinds.wanted import Wishes
@@ -42,8 +41,9 @@ class Sample:
     weight: float
 
     @cached_property
-    def tokens(self):
-        return Tokens(self.usage.account, self.labels["term"])
+    def texts(self):
+        """The account's texts, with the labels of those that have one."""
+        return self.usage.texts.join(self.labels, left_on="text", right_on="term", how="left", maintain_order="left")
 
     @property
     def clicked(self):
@@ -52,22 +52,23 @@ class Sample:
     @cached_property
     def name_examples(self):
         """A rival's search is one bag of words. Where its name is known, the other words make a negative bag."""
-        table = self.tokens.table
-        rows = table.with_columns(*self.labels.select("kind", name=words_all(self.labels["name"]))[table["row"]])
+        table = self.usage.tokens.table
+        rows = table.with_columns(*self.texts.select("kind", name=words_all(self.texts["name"]))[table["row"]])
         positive = (pl.col("kind") == "rival") & pl.col("name").list.contains(pl.col("word")).fill_null(True)
         bags = rows.select(
             bag=pl.format("{} {} {}", pl.lit(self.name), "row", positive), positive=positive, weight=self.weight
         )
-        features = NameEvidence(self.usage).features(self.tokens).select()
+        features = NameEvidence(self.usage).features(self.usage.tokens).select()
         return features.hstack(bags).filter(rows.select(MAY_NAME & (pl.col("kind") != "brand")).to_series())
 
     @cached_property
     def topic_examples(self):
         """Only the searches that the model gets to decide."""
-        rows = self.labels.join(self.usage.texts, left_on="term", right_on="text", how="left", maintain_order="left")
+        rows = self.texts
         open_ = pl.col("kind").is_in(["generic", "off topic"]) & ~pl.col("converted") & ~pl.col("bid_on")
-        bags = rows.select(bag=self.name + pl.col("term"), positive=pl.col("kind") == "off topic", weight=self.weight)
-        return Topic(self.usage).features(self.tokens).hstack(bags).filter(rows.select(open_).to_series())
+        weight = 600 / self.labels.height if self.weight == 1 else 0.15  # each real account counts alike
+        bags = rows.select(bag=self.name + pl.col("text"), positive=pl.col("kind") == "off topic", weight=weight)
+        return Topic(self.usage).features(self.usage.tokens).hstack(bags).filter(rows.select(open_).to_series())
 
 
 def samples_in(folder):
@@ -84,7 +85,7 @@ def samples_in(folder):
 
 def made_up_samples():
     return [
-        Sample(name, Usage(account), labels.head(MADE_UP_TERMS), 0.5) for name, account, labels in made_up_accounts()
+        Sample(name, Usage(account), labels.head(MADE_UP_TERMS), 0.4) for name, account, labels in made_up_accounts()
     ]
 
 
@@ -98,7 +99,7 @@ def fitted(examples, **settings):
 def fit(samples):
     return {
         "name": fitted([one.name_examples for one in samples], units=12, penalty=3e-3, members=2),
-        "topic": fitted([one.topic_examples for one in samples if one.clicked], units=0, penalty=5e-3),
+        "topic": fitted([one.topic_examples for one in samples if one.clicked], units=0, penalty=1e-2, rising=True),
     }
 
 

@@ -6,13 +6,17 @@ from scipy.special import expit
 from cobid.terms.kinds.model import Model
 
 
-def train(features, bag, positive, weight, *, units, penalty, members=1, steps=200):
-    """`bag` numbers each row's bag, and `positive` and `weight` are by bag. Members' log odds are averaged."""
+def train(features, bag, positive, weight, *, units, penalty, members=1, steps=150, rising=False):
+    """`bag` numbers each row's bag, and `positive` and `weight` are by bag. Members' log odds are averaged.
+
+    If `rising`, no direct weight is below 0.
+    """
     raw = features.to_numpy()
-    mean, scale = raw.mean(0), np.maximum(raw.std(0), 0.25)
+    mean, scale = raw.mean(0), np.maximum(raw.std(0), 0.25 if units else 0.1)
     inputs = np.ascontiguousarray((raw - mean) / scale)
     fits = [
-        _descend(inputs, bag, positive, weight / weight.sum(), units, penalty, steps, seed) for seed in range(members)
+        _descend(inputs, bag, positive, weight / weight.sum(), units, penalty, steps, seed, rising)
+        for seed in range(members)
     ]
     directs, hiddens, thresholds, outputs, biases = zip(*fits, strict=True)
     direct, hidden = np.mean(directs, 0) / scale, np.hstack(hiddens) / scale[:, None]
@@ -26,7 +30,7 @@ def train(features, bag, positive, weight, *, units, penalty, members=1, steps=2
     )
 
 
-def _descend(inputs, bag, positive, weight, units, penalty, steps, seed):
+def _descend(inputs, bag, positive, weight, units, penalty, steps, seed, rising):
     """Adam on the whole data, with an L2 penalty on the weights."""
     chance, width = np.random.default_rng(seed), inputs.shape[1]
     starts = np.zeros(width), chance.normal(0, 0.1, (width, units)), np.zeros(units), chance.normal(0, 0.1, units), [-3]
@@ -49,4 +53,6 @@ def _descend(inputs, bag, positive, weight, units, penalty, steps, seed):
         for part, gradient, moment in zip(parts, gradients, moments, strict=True):
             moment[:] = 0.9 * moment[0] + 0.1 * gradient, 0.99 * moment[1] + 0.01 * gradient**2
             part -= rate * moment[0] / (1 - 0.9**step) / (np.sqrt(moment[1] / (1 - 0.99**step)) + 1e-8)
+        if rising:
+            np.maximum(direct, 0, out=direct)
     return parts

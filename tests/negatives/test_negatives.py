@@ -285,11 +285,12 @@ def test_a_phrase_that_hits_wanted_searches_is_dropped(meaning):
     assert verdicts([*rows, search("dome tent", 1)], negatives=[]) == {}
 
 
-def test_rivals_are_only_watched_where_they_convert(meaning):
-    meaning({"acme tent": "acme", "zorp tent": "zorp"}, "rival")
-    rows = [GOOD, search("acme tent", 2, cost=2.6)]
-    assert verdicts(rows) == {"acme": "review"}
+def test_rivals_are_only_watched_until_they_have_lost_much(meaning):
+    meaning({"acme tent": "acme", "zorp tent": "zorp", "vexo tent": "vexo"}, "rival")
+    rows = [GOOD, search("acme tent", 2, cost=2.6), search("vexo tent", 0)]
     assert verdicts([*rows, search("zorp tent", 30, 3)]) == {"acme": "watch"}
+    assert verdicts([*rows, search("zorp tent", 900, 3)])["acme"] == "review"
+    assert "vexo" not in verdicts([*rows, search("zorp tent", 900, 3)])
 
 
 def test_a_few_conversions_do_not_show_that_rivals_pay(meaning):
@@ -299,10 +300,10 @@ def test_a_few_conversions_do_not_show_that_rivals_pay(meaning):
     assert "other firms' names have converted here" in rows["because"][0]
 
 
-def test_an_off_topic_phrase_needs_more_than_one_search(meaning):
+def test_an_off_topic_phrase_of_one_search_comes_last(meaning):
     meaning({"tent opera": "opera", "opera seats": "opera", "tent poem": "poem"}, "off topic")
-    searches = [search(text, 1, cost=3) for text in ("tent opera", "opera seats", "tent poem")]
-    assert verdicts([GOOD, *searches]) == {"opera": "review"}
+    searches = [search("tent poem", 0), search("tent opera", 1, cost=3), search("opera seats", 1, cost=3)]
+    assert run([GOOD, *searches])[0]["negative", "verdict"].rows() == [("opera", "review"), ("poem", "review")]
 
 
 KINDS = ["red", "blue", "green", "big", "small", "light", "cheap", "warm", "tall", "round", "wide", "strong"]

@@ -64,6 +64,17 @@ def test_an_off_topic_search_is_blocked_by_the_word_that_its_like_share(shop):
     assert said(shop, "bike helmet jobs", "intent", "unwanted", "telling") == ("jobs", "intent", "jobs")
 
 
+def test_words_that_buyers_use_are_no_negatives():
+    asked = ["bike helmet features", "bike helmet vs hat", "bike helmet packages", "maroon bike helmet", "bikehelmet"]
+    shop = account(*({"query": text} for text in asked), block=["off topic"])
+    assert meanings_of(shop, pl.Series(asked))["telling"].count() == 0
+
+
+@pytest.mark.parametrize("text", ["matte bike helmet", "polycarbonate bike helmet", "pikachu bike helmet", "خوذة"])
+def test_a_material_a_motif_or_another_script_is_no_rival(shop, text):
+    assert said(shop, text, "name") == (None,)
+
+
 def test_texts_come_back_in_order_and_no_answer_depends_on_the_others(shop):
     texts = pl.Series(["vantrix helmet", "bike helmet", "", "vantrix helmet", "???", "ヘルメット", "helmet 4 kids"])
     together = meanings_of(shop, texts)

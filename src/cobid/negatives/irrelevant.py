@@ -6,23 +6,20 @@ from cobid.account.account import Account
 from cobid.platforms.matching import blocked, plain_texts
 from cobid.terms.forecast.losses import OVERSPEND
 from cobid.terms.forecast.table import forecasts
-from cobid.terms.kinds.telling import ASTRAY
+from cobid.terms.kinds.telling import PURE
 from cobid.terms.kinds.wanted import PLAIN_RIVAL, classes
 from cobid.terms.meanings import meanings
 
-# The least mean chance that the searches with an off-topic phrase are astray.
-_OFF_TOPIC, _CLICKED_OFF_TOPIC = 0.4, 0.55  # people click an ad that is near enough to what they want
-_PURE = 0.75  # the share of the searches with a phrase that must be unwanted
-_EVERYDAY = 5.0  # the Zipf frequency of about the thousandth word of a language
-_SEVERAL = 3  # conversions
 _TELLS = 20  # conversions in an account, from which those of a class say whether it pays
+_LOST = 15  # target CPAs that searches for other firms must have lost there, since their luck varies much
 
 
 def irrelevant(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     """`verdict, negative, match_type, why`: a phrase for the words that tell each of the unwanted `terms`.
 
-    What the user's profile rules out is a `block`. What cobid judges so is for `review`, unless such searches may
-    well pay. On a platform without phrase negatives, each of them that was clicked gets an exact one.
+    What the user's profile rules out is a `block`, and what cobid judges so is for `review`. Where other firms' names
+    may pay, one is only to `watch`, and only once it has been clicked. On a platform without phrase negatives, each
+    unwanted search that was clicked gets an exact one.
     """
     totals = terms.group_by("text").agg(pl.col("weight", "impressions").sum().round(6))
     unwanted = meanings(account).drop_nulls("unwanted").join(totals, "text")
@@ -35,48 +32,29 @@ def irrelevant(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     found = found.select(
         "match_type", "unwanted", negative=plain_texts(found["telling"], account.platform), why="because"
     )
-    # An everyday word such as `around` or `won` turns up in wanted searches too, whatever those so far have been.
-    everyday = account.language.frequencies(found["negative"]) >= _EVERYDAY
-    found = found.filter(~(cause.is_in(["off topic", "rival"]) & everyday))
     found = _with_reach(account, found.unique("negative", keep="first", maintain_order=True), terms)
 
     cost, conversions, worth = _rivals_figures(account)
-    convert = forecasts(account)["conversions"].sum() >= _TELLS and (
-        conversions >= _SEVERAL or (conversions > 0 and cost <= OVERSPEND * worth)
-    )
-    over = pl.col("spend") / pl.col("worth")
-    seen = (pl.col("weight") > 0) | (pl.col("searches") > 1)
+    tells = forecasts(account)["conversions"].sum() >= _TELLS
+    may_pay = tells and cost - OVERSPEND * worth < _LOST * (account.target_cpa or 1)
+    pure, review, rival = pl.col("pure") >= PURE, pl.lit("review"), cause == "rival"
+    # An account with many conversions has names by the hundred that cost it nothing.
+    name = pure & (pl.col("named") >= PLAIN_RIVAL) & ((pl.col("weight") > 0) | (not tells))
     verdict = (
         pl.when(cause == "profile")
         .then(pl.lit("block"))
-        .when((cause == "rival") & ("rival" in classes(account.profile.block)) & (pl.col("pure") >= _PURE))
-        .then(pl.lit("review"))
-        .when(~_sound(over, spare_rivals=convert))
+        .when(rival & pure & ("rival" in classes(account.profile.block)))
+        .then(review)
+        .when(rival)
+        .then(pl.when(name, pl.col("over") > 1).then(pl.lit("watch")) if may_pay else pl.when(name).then(review))
+        .when(may_pay & (pl.col("rivals") > 1 - PURE))  # no other cause may block them by the way
         .then(None)
-        .when((cause != "rival") | (over > OVERSPEND) | (not convert))
-        .then(pl.lit("review"))
-        .when(seen, over > 1)
-        .then(pl.lit("watch"))
+        .when(pure | (cause == "off topic"))  # `telling` has weighed all the searches with an off-topic phrase
+        .then(review)
     )
-    caution = pl.when(cause == "rival", conversions > 0).then(pl.lit(", though other firms' names have converted here"))
+    caution = pl.when(rival, conversions > 0).then(pl.lit(", though other firms' names have converted here"))
     found = found.select("negative", "match_type", why=pl.col("why") + caution.fill_null(""), verdict=verdict)
     return found.drop_nulls("verdict")
-
-
-def _sound(over: pl.Expr, spare_rivals: bool) -> pl.Expr:
-    """Whether all the searches that a phrase would block bear it out. They cost `over` times their worth."""
-    astray, pure = pl.col("astray"), pl.col("pure") >= _PURE
-    needed = pl.when(pl.col("weight") > 0).then(_CLICKED_OFF_TOPIC).otherwise(_OFF_TOPIC)
-    off_topic = (astray >= needed) & (over > OVERSPEND).fill_null(True)
-    # Where rivals' names convert, no other cause may block them by the way.
-    spares = (pl.col("rivals") <= 1 - _PURE) | (not spare_rivals)
-    return (
-        pl.when(unwanted="rival")
-        .then(pure & (astray >= PLAIN_RIVAL))
-        .when(unwanted="off topic")
-        .then(off_topic & spares & (pl.col("searches") > 1))  # one search does not show that its word is never wanted
-        .otherwise(pure & spares)
-    )
 
 
 def _rivals_figures(account: Account) -> tuple[float, float, float]:
@@ -87,21 +65,18 @@ def _rivals_figures(account: Account) -> tuple[float, float, float]:
 
 
 def _with_reach(account: Account, found: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:
-    """With how many `searches` each blocks, what they are, and their `spend` and `worth` in the next month."""
+    """With what the searches are that each blocks, and how many times `over` their worth they will cost."""
     pairs = blocked(found, terms["text"], account.platform)
-    expected = pl.col("monthly_clicks")
-    against = pl.col("unwanted").is_not_null() | pl.col("kind").is_in(["rival", "off topic"])
+    expected, rival = pl.col("monthly_clicks"), pl.col("kind") == "rival"
     reach = (
         terms[pairs["text_row"]]
         .group_by(pairs["negative_row"])
         .agg(
             pl.sum("weight"),
-            searches=pl.n_unique("text"),
-            pure=against.mean(),
-            rivals=(pl.col("kind") == "rival").mean(),
-            astray=ASTRAY.filter(pl.col("text").is_first_distinct()).mean().round(6),
-            spend=expected.dot("cpc").round(6).replace(0, None),
-            worth=expected.dot("worth").round(6),
+            pure=(pl.col("unwanted").is_not_null() | rival | (pl.col("kind") == "off topic")).mean(),
+            rivals=rival.mean(),
+            named=(pl.col("confidence") * rival).filter(pl.col("text").is_first_distinct()).mean().round(6),
+            over=expected.dot("cpc").round(6).replace(0, None) / expected.dot("worth").round(6),
         )
     )
     return found.with_row_index("negative_row").join(reach, "negative_row")

@@ -67,7 +67,10 @@ class Judge:
         return self._judged(self.usage.tokens)
 
     def kinds(self, tokens: Tokens) -> pl.DataFrame:
-        """`tokens.searches` with `kind, name, confidence, because`, and the run of words (`first, last`) of a name."""
+        """`tokens.searches` with `kind, name, confidence, because`, and the run of words (`first, last`) of a name.
+
+        `off` is the chance that it is off topic if it names no firm.
+        """
         return self.own if tokens is self.usage.tokens else self._judged(tokens)
 
     def _judged(self, tokens: Tokens) -> pl.DataFrame:
@@ -121,6 +124,7 @@ class Judge:
             *tokens.searches.columns,
             "converted",
             "bid_on",
+            col("off").cast(pl.Float64).round(4),
             name=pl.coalesce("name", "guessed"),
             first=pl.coalesce("first", "guess_first"),
             last=pl.coalesce("last", "guess_last"),

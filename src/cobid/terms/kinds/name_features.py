@@ -5,16 +5,13 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from cobid.terms.kinds.model import Features
+from cobid.terms.kinds.spelling import as_pairs, respelt, slips
 from cobid.terms.kinds.tokens import Tokens, beside, in_text, slot
 from cobid.terms.kinds.usage import HABITS, Usage
-from cobid.terms.kinds.words import ORDINARY, STEPS
+from cobid.terms.kinds.words import CLASSES, ORDINARY, STEPS, firm_like
 
-_SPELT_RIGHT = 600  # how many of the account's commonest words a rare one may be a misspelling of
-_CHUNK = 4096
 # A slot is a word's neighbours, such as `_ solar reviews`. Where others in a slot look like names, so may this one.
 _SLOTS = {"narrow_slot": (-1, 1), "wide_slot": (-1, 1, 2)}
 
@@ -43,8 +40,11 @@ class NameEvidence:
             lone_firm=col("like_firm") ** 2 * (1 - col("in_dictionary") / 2) * lone,
             lone_odd=col("odd") ** 2 * lone,
         )
-        at_hand = words.select("uses", "common", "odd", "closeness", "lone_firm", "lone_odd").cast(pl.Float32)[ids]
-        rows = tokens.table.hstack(at_hand).with_columns(together=self._together(tokens), rare=col("common") == 0)
+        at_hand = words.select(
+            "uses", "common", "odd", "closeness", "lone_firm", "lone_odd", "foreign", "is_firm", "is_thing"
+        ).cast(pl.Float32)[ids]
+        rows = tokens.table.hstack(at_hand).with_columns(*self._with_next(tokens), rare=col("common") == 0)
+        other_foreign = (in_text(col("foreign") > 0) - col("foreign")) > 0
         of_uses = rows.select(
             *("model", "number", "intent", "firm", "legal", *slots),
             *(here.alias(f"here_{here.name}") for here in habits),
@@ -53,6 +53,14 @@ class NameEvidence:
                 for side, step in (("previous", -1), ("next", 1))
                 for name in ("common", "odd", "closeness")
             },
+            # The maker of a device stands before it, and the account is full of the device's name.
+            before_device=beside(col("common") * col("odd"), 1).fill_null(0) * (col("common") > 0),
+            omissible=self._omissible(tokens),
+            lone_foreign=col("foreign") * ~other_foreign,
+            other_foreign=other_foreign,
+            pair_firm=pl.max_horizontal("make_firm", beside(col("make_firm"), -1)),
+            before_thing=beside(col("is_thing"), 1).fill_null(0),
+            rare_firm=col("is_firm") * (1 - col("common") / 1.2).clip(0),
             bound=col("together") / (uses + 1),
             bound_back=beside(col("together"), -1).fill_null(0) / (uses + 1),
             lone_firm=col("lone_firm") * ~col("legal"),
@@ -65,6 +73,10 @@ class NameEvidence:
             *(*facts.columns, "common", "very_common"),
             **{f"mostly_{name}": col(name) / (uses + 1) for name in HABITS},
             usual_slot=col("usual_slot") / uses,
+            # Goods are `for` a device, and it turns up anywhere in a search. A rival leads its searches.
+            common_purpose=col("common") * (col("in_purpose") / (uses + 1)).sqrt(),
+            common_inside=col("common") * (1 - col("first") / uses),
+            common_numbered=col("common") * col("before_number") / uses,
             uses=uses.log10().clip(upper_bound=1),
             inflected=col("forms") > 1,
             in_keywords=col("bid_on") / (uses + 1),
@@ -111,13 +123,29 @@ class NameEvidence:
         sums = tokens.vocabulary.select("stem", usual_slot=tokens.sums(self._own[1]["narrow_slot"]))
         return sums.group_by("stem").agg(pl.sum("usual_slot").round(4))
 
-    def _together(self, tokens: Tokens) -> pl.Series:
-        """How often the account has each word followed by the one that follows it here."""
-        own = self.usage.tokens
-        pairs = slot(tokens, (0, 1)).to_frame("key")
-        counts = (pairs if tokens is own else slot(own, (0, 1)).to_frame("key")).group_by("key").len()
-        together = pairs.join(counts, "key", "left", maintain_order="left")["len"].fill_null(0)
-        return together.cast(pl.Float32) * (tokens.table["at"] < tokens.table["size"] - 1)
+    @cached_property
+    def _pairs(self) -> pl.DataFrame:
+        """How often each pair of neighbouring words comes `together`."""
+        return slot(self.usage.tokens, (0, 1)).to_frame("key").group_by("key").len("together")
+
+    def _with_next(self, tokens: Tokens) -> pl.DataFrame:
+        """For each word and the next: how often they come `together`, and whether joined up they `make_firm`."""
+        firms = as_pairs(firm_like()["word"], tokens).join(firm_like(), "word")
+        firms = firms.group_by("key").agg(make_firm=pl.max("is_firm"))
+        pairs = slot(tokens, (0, 1)).to_frame("key").join(self._pairs, "key", "left", maintain_order="left")
+        pairs = pairs.join(firms, "key", "left", maintain_order="left").drop("key").fill_null(0).cast(pl.Float32)
+        return pairs * (tokens.table["at"] < tokens.table["size"] - 1)
+
+    def _apart(self, tokens: Tokens) -> pl.Series:
+        """How often the account has each word as two: `dishrack` as `dish rack`."""
+        pairs = as_pairs(tokens.vocabulary["word"], self.usage.tokens).join(self._pairs, "key")
+        apart = pairs.group_by("word").agg(pl.max("together"))
+        return tokens.vocabulary.join(apart, "word", "left", maintain_order="left")["together"].fill_null(0)
+
+    def _omissible(self, tokens: Tokens) -> pl.Series:
+        """Whether each text, less each of its words, is one of the account's. A name is, and a product is not."""
+        rest = tokens.bag_keys[tokens.table["row"]] - tokens.table["key"].to_numpy()
+        return pl.Series("omissible", rest).is_in(pl.Series(self.usage.tokens.bag_keys).implode())
 
     def _word_features(self, tokens: Tokens) -> pl.DataFrame:
         usage, col, word, vectors = self.usage, pl.col, pl.col("word"), tokens.word_vectors
@@ -125,7 +153,7 @@ class NameEvidence:
         main = [stem for stem in usage.core["stem"].head(30) if len(stem) >= 3] or [" "]
         compounding = bool(usage.account.language.grammar.joints)
         words = tokens.vocabulary.with_columns(
-            slip=self._slips(tokens),
+            slip=slips(usage, tokens),
             holds_core=col("stem").str.contains_any(main) & ~col("stem").is_in(main),
             like_name=col("like_firm") + col("like_person"),
         )
@@ -136,6 +164,10 @@ class NameEvidence:
         return words.select(
             *STEPS,
             *("compound", "name_part", "has_vector", "town", "town_or_name", "slip"),
+            *(f"is_{name}" for name in CLASSES),
+            *("classed", "foreign"),
+            respelt=respelt(usage, tokens),
+            apart=(self._apart(tokens) / tokens.by_stem(usage.stems)["uses"].fill_null(1)).log1p().clip(upper_bound=3),
             odd=odd,
             in_compounds=(usage.compounds_with(words["word"]).clip(upper_bound=8) + 1).log(),
             unknown=col("frequency") == 0,
@@ -147,25 +179,8 @@ class NameEvidence:
             letters=word.str.len_chars().clip(upper_bound=16).log(),
             initials=word.str.len_chars() <= 3,
             no_vowel=~word.str.contains(r"[aeiouyäöüáéíóú\d]"),
-            other_script=~word.str.contains(r"[\p{Latin}\d]"),
             plural=word.str.ends_with("s"),
             participle=word.str.contains("(ing|ed)$"),
             closeness=vectors @ usage.centre,
             nearest=np.sort(vectors @ core.T, axis=1)[:, -4:-1].sum(axis=1) / 3,
         )
-
-    def _slips(self, tokens: Tokens) -> pl.Series:
-        """How like a misspelling of one of the account's commoner ordinary words each word is, from 0 to 1."""
-        uses, usage = pl.col("uses"), self.usage
-        known = usage.tokens.vocabulary.with_columns(uses=usage.tokens.by_stem(usage.stems)["uses"])
-        right = known.filter(uses >= 3, ~pl.col("number"), ORDINARY | (uses > usage.texts.height / 12))
-        right = right.sort("uses", "word", descending=True).head(_SPELT_RIGHT)
-        words = tokens.vocabulary.with_columns(uses=tokens.by_stem(usage.stems)["uses"].fill_null(1))
-        doubtful = words.filter(pl.col("frequency") < 3, pl.col("in_dictionary") == 0, ~pl.col("number"))
-        slips = np.zeros(words.height)
-        for some in doubtful.iter_slices(_CHUNK):
-            pairs = some["word"].to_list(), right["word"].to_list()
-            alike = process.cdist(*pairs, scorer=OSA.normalized_similarity, score_cutoff=0.65)
-            alike *= right["uses"].to_numpy() >= 3 * some["uses"].to_numpy()[:, None]
-            slips[some["id"]] = 2 * alike.max(axis=1, initial=0.5) - 1
-        return pl.Series(slips)

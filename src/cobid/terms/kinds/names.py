@@ -11,16 +11,23 @@ from cobid.terms.kinds.name_features import NameEvidence
 from cobid.terms.kinds.tokens import Tokens, beside
 from cobid.terms.kinds.usage import Usage
 
-MAY_NAME = ~pl.any_horizontal("filler", "purpose", "link", "amount")
-_POOLED = 0.6  # how far a word's log odds move towards their mean over all its searches
+MAY_NAME = ~pl.any_horizontal("filler", "purpose", "link", "amount", "other_script")
+_POOLED = 0.8  # how far a word's log odds move towards their mean over all its searches
 _PART_OF_NAME = 0.4  # the chance from which a word beside the likeliest one belongs to the name too
 _PLAINLY = 0.8  # and from which it does although the account uses it often
-_USUAL_SHARE, _PRIOR = 0.2, 0.5  # the share of searches with a name in a usual account, and how far another counts
-_PLAIN = 1.5  # what a mere modifier, or a compound of the trade's words, loses in log odds
-_AT_LEAST = 0.4  # log odds, or a chance of 0.6
-_DESCRIBES = 1.5  # likewise for a word that describes the goods
-_LEADS = 0.65  # the share of its searches that a name leads
+_USUAL_SHARE, _PRIOR = 0.2, 0.8  # the share of searches with a name in a usual account, and how far another counts
 _EVERYDAY = 3.75  # a Zipf frequency
+_NAMELESS = pl.col("is_firm") + pl.col("is_person") < 0.5
+# Labelled searches have few words that only look like names, so these changes to the log odds are set by hand.
+_ADJUSTMENT = (
+    0.4
+    - 2.0 * (pl.col("is_modifier") + pl.col("is_motif") + pl.col("is_jargon"))  # `matte`, `pokemon`, `hepa`
+    - 1.0 * (_NAMELESS & (pl.col("in_keywords") > 0))
+    - 0.7 * pl.col("common")  # a word that fills the account is more often the device that its goods are for
+)
+_AT_LEAST = 0.4  # log odds, or a chance of 0.6
+# Among its ten uses or more, jargon mostly does not lead, and a device is now and then what the goods are `for`.
+_NOT_USED_AS_NAME = (pl.col("uses") >= 1) & ((pl.col("mostly_first") < 0.5) | (pl.col("mostly_after_purpose") >= 0.03))
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,25 +42,17 @@ class Names:
     def _judged(self, tokens: Tokens) -> pl.DataFrame:
         features = self._evidence.features(tokens)
         cues = features.select(
-            "frequency",
-            "like_modifier",
-            "lone_firm",
-            "in_keywords",
-            "has_vector",
-            "lone_odd",
-            "unknown",
-            "next_common",
-            "compound_of_core",
-            "uses",
-            "common",
-            "ordinary_compound",
-            "in_dictionary",
-            "like_person",
-            "like_firm",
-            "narrow_slot",
-            "here_with_legal",
-            "here_first",
-            "mostly_first",
+            *("is_firm", "is_person", "is_modifier", "is_motif", "is_jargon", "frequency", "in_dictionary"),
+            *(
+                "ordinary_compound",
+                "in_keywords",
+                "uses",
+                "common",
+                "mostly_first",
+                "narrow_slot",
+                "mostly_after_purpose",
+            ),
+            *("here_with_legal", "here_first", "unknown", "lone_odd", "next_common", "apart", "respelt"),
         )
         return tokens.table.with_columns(*cues, odds=self.model.log_odds(features))
 
@@ -65,33 +64,22 @@ class Names:
     def _usual(self) -> pl.DataFrame:
         """So that a name is one in all its searches, however long they are."""
         tokens = self.usage.tokens
-        usual = tokens.sums(self._own["odds"]) / tokens.sums(pl.ones(tokens.table.height, eager=True))
+        usual = tokens.sums(self._own["odds"]) / tokens.uses
         return tokens.vocabulary.select("word", usual=usual.round(4))
 
     def words(self, tokens: Tokens, ruled_out: pl.Series) -> pl.DataFrame:
         """`tokens.table` with the `chance` that each word is a firm's name, and what a reason may cite."""
-        rows = self._own if tokens is self.usage.tokens else self._judged(tokens)
+        col, rows = pl.col, self._own if tokens is self.usage.tokens else self._judged(tokens)
         words = tokens.vocabulary.select("word", letters=pl.col("word").str.len_chars())
         words = words.join(self._usual, "word", "left", maintain_order="left").drop("word")
         rows = rows.hstack(tokens.by_word(words))
         odds = pl.col("odds") + _POOLED * (pl.col("usual") - pl.col("odds")).fill_null(0)
-        # Searches lead with `womens` or `gartenzaun` as they do with a name, and labelled examples of those are few.
-        trade = (pl.col("ordinary_compound") > 0) & (pl.col("compound_of_core") > 0) & (pl.col("here_with_legal") == 0)
-        odds -= _PLAIN * pl.max_horizontal(pl.col("like_modifier") ** 2, trade)
-        # An everyday word that many searches or the account's own keywords hold, such as `queen`, describes the goods.
-        listed, nameless = pl.col("in_dictionary") > 0, pl.col("like_firm") + pl.col("like_person") < 0.7
-        spelt_out = listed | (pl.col("ordinary_compound") > 0) | (pl.col("has_vector") > 0)
-        odds -= _DESCRIBES * (nameless & ((listed & (pl.col("uses") >= 1)) | (spelt_out & (pl.col("in_keywords") > 0))))
         # The plainest cases stand even in an account whose other searches name nobody.
-        coined = (
-            (pl.col("unknown") > 0) & (pl.col("lone_odd") >= 0.9) & (pl.col("at") == 0) & (pl.col("next_common") > 0)
-        )
-        coined &= not self.usage.account.language.grammar.joints  # there an unknown word is often a compound
-        known = (pl.col("lone_firm") >= 0.8) & (pl.col("common") < 0.3) & (pl.col("letters") > 4)
-        odds = pl.max_horizontal(odds + self._prior, pl.when(coined | known).then(_AT_LEAST))
-        # Jargon, such as `hepa`, is in the account's own keywords, and often stands where a name does not.
-        jargon = nameless & (pl.col("in_keywords") > 0) & (pl.col("uses") >= 1) & (pl.col("mostly_first") < _LEADS)
-        odds -= 2 * _DESCRIBES * jargon
+        coined = (col("unknown") > 0) & (col("lone_odd") >= 0.9) & (col("at") == 0) & (col("next_common") > 0)
+        coined &= (col("apart") + col("respelt") == 0) & (not self.usage.account.language.grammar.joints)
+        known = (col("is_firm") >= 0.8) & (col("common") < 0.3) & (col("letters") > 4)
+        odds = pl.max_horizontal(odds + self._prior + _ADJUSTMENT, pl.when(coined | known).then(_AT_LEAST))
+        odds -= 2.0 * _NOT_USED_AS_NAME
         return rows.with_columns(chance=(MAY_NAME & ~ruled_out & ~pl.col("place")) / (1 + (-odds).exp()))
 
     @cached_property
@@ -114,9 +102,7 @@ class Names:
         )
         belongs |= (col("rank") >= _PART_OF_NAME / 2) & col("content") & (col("uses") <= 0.3)
         # An everyday word is a name only with its neighbour: `union solar`, not `union`.
-        everyday = (
-            (col("in_dictionary") > 0) & (col("frequency") >= _EVERYDAY) & (col("like_firm") + col("like_person") < 0.7)
-        )
+        everyday = (col("in_dictionary") > 0) & (col("frequency") >= _EVERYDAY) & _NAMELESS
         weak = everyday | (col("letters") <= 2)
         plain = col("content") & ((col("in_dictionary") > 0) | (col("ordinary_compound") > 0))
         rows = rows.with_columns(
@@ -146,8 +132,8 @@ _SIGN = pl.coalesce(
     pl.when(condition).then(pl.lit(sign, pl.Categorical))
     for condition, sign in (
         (pl.col("here_with_legal") > 0, "the search has a company's legal form"),
-        (pl.col("like_firm") >= 0.6, "it reads like a brand"),
-        (pl.col("like_person") >= 0.6, "it reads like a proper name"),
+        (pl.col("is_firm") >= 0.6, "it reads like a brand"),
+        (pl.col("is_person") >= 0.6, "it reads like a proper name"),
         (pl.col("in_dictionary") == 0, "it is not a dictionary word"),
         (pl.col("narrow_slot") >= 0.35, "it stands where other searches have names"),
         (pl.col("here_first") > 0, "it leads the search, as names do"),

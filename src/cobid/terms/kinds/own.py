@@ -24,9 +24,9 @@ def own_names(usage: Usage) -> dict[str, str]:
 def _words(usage: Usage) -> pl.DataFrame:
     """Each stem with its sums, and with the facts of its commonest spelling."""
     tokens = usage.tokens
-    used = tokens.vocabulary.drop("vector").with_columns(typed=tokens.sums(pl.ones(tokens.table.height, eager=True)))
+    used = tokens.vocabulary.drop("vector").with_columns(typed=tokens.uses)
     spelt = used.sort("typed", "word", descending=[True, False]).unique("stem", keep="first").join(usage.stems, "stem")
-    plain = pl.any_horizontal("number", "filler", "legal", "town") | (pl.col("is_place") > pl.col("uses") / 2)
+    plain = pl.any_horizontal("number", "filler", "legal", "town") | (pl.col("in_place") > pl.col("uses") / 2)
     return spelt.filter(~plain).sort("stem")
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from cobid.account.account import Account
-from cobid.core.arrays import Array, offsets, pack, scrambled
+from cobid.core.arrays import Array, Lists, offsets, pack, scrambled
 from cobid.terms.intents import intents_of
-from cobid.terms.kinds.words import unpacked, word_facts
+from cobid.terms.kinds.words import unpacked, word_classes, word_facts
 from cobid.terms.places import places_of
 from cobid.terms.places.area import area_of
 from cobid.terms.places.gazetteer import ALSO_A_NAME, CLEAR, readings
@@ -60,12 +60,14 @@ class Tokens:
             word_facts(words, language)
             .with_row_index("id")
             .with_columns(
+                *word_classes(words, language),
                 word=words,
                 stem=language.stems(words),
                 **{role: words.is_in(listed.split()) for role, listed in _ROLES.items()},
                 filler=words.is_in(language.stop_words),
                 number=words.str.contains(r"^\d"),
                 amount=words.str.contains(r"^[\d./]+([a-z]{2,4}|[vwl])?$"),  # `400kw`, and not `3m`
+                other_script=~words.str.contains(r"[\p{Latin}\d]"),
                 model=words.str.contains(r"^\D+\d"),
                 town=words.is_in(towns.filter(doubt=CLEAR)["words"].implode()),
                 town_or_name=words.is_in(towns.filter(doubt=ALSO_A_NAME)["words"].implode()),
@@ -82,7 +84,9 @@ class Tokens:
         """
         rows = self._words[0]
         rows = rows.hstack(
-            self.vocabulary.select("word", "key", *_ROLES, "filler", "number", "amount", "model")[rows["id"]]
+            self.vocabulary.select("word", "key", *_ROLES, "filler", "number", "amount", "model", "other_script")[
+                rows["id"]
+            ]
         )
         rows = rows.with_columns(
             place=self._among(pl.col("place_words")),
@@ -171,6 +175,16 @@ class Tokens:
         found = np.full(len(worded), np.nan, np.float32)
         found[worded] = combine.reduceat(values.cast(pl.Float32).to_numpy(), self._starts[:-1][worded])
         return pl.Series(values.name, found, nan_to_null=True)
+
+    @cached_property
+    def bag_keys(self) -> Array:
+        """For each text, the sum of its words' keys, which is the same in any order."""
+        return Lists(self._starts, self.table["id"].to_numpy()).row_sums(self.table["key"].to_numpy())
+
+    @cached_property
+    def uses(self) -> pl.Series:
+        """How often each word of the vocabulary is used."""
+        return pl.Series("uses", np.bincount(self.table["id"], minlength=self.vocabulary.height))
 
     def sums(self, values: pl.Series) -> pl.Series:
         """For each word of the vocabulary, the sum of the `values` in its rows of `table`."""

@@ -6,14 +6,20 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from cobid.core.arrays import Array, Lists, find
+from cobid.core.arrays import Array, Lists
 from cobid.reports.tables import IN_ACCOUNT
 from cobid.terms.kinds.tokens import Tokens
 from cobid.terms.kinds.topic_words import TopicWords, best_match
 from cobid.terms.kinds.usage import SHOWN, Usage
 from cobid.terms.kinds.words import unit
 
-_MOST_ANCHORS = 500
+_MOST_ANCHORS = 300
+_MAIN = 0.3  # the `product` figure of a main product
+# Measures of a text that speak against its being on topic, and for it. Each counts from the account's mean.
+_AGAINST = "refusal_lift", "idf", "strange"
+_FOR = "product", "headship", "size", "like_anchor", "like_group", "group_words", "foreign", "describes"
+# Of the figures of its words, a text has the largest or the mean.
+_LARGEST, _MEAN = ("product", "refusal_lift", "novelty", "strange", "describes"), ("idf", "foreign")
 ASIDE = ("jobs", "support", "do-it-yourself")  # the intents that are mostly beside the point of an ad
 
 
@@ -26,19 +32,20 @@ class Topic:
         return TopicWords(self.usage)
 
     def features(self, tokens: Tokens) -> pl.DataFrame:
-        """A row for each text. Most measures are given as their distance from the account's mean."""
+        """A row for each text. The higher a feature, the likelier the text is off topic."""
         own, col = self._own_measures, pl.col
         measures = own if tokens is self.usage.tokens else self._measures(tokens)
         means = own.filter(self.usage.texts["searched"]).mean().fill_null(0).row(0, named=True)
         intent = tokens.searches["intent"]
         return measures.select(
-            *((col(name) - mean).fill_null(0) for name, mean in means.items() if name != "novelty"),
+            *((col(name) - means[name]).fill_null(0) for name in _AGAINST),
+            *((means[name] - col(name)).fill_null(0).alias(f"less_{name}") for name in _FOR),
             col("novelty").fill_null(0),
             # To name no main product says the more, the more of the other searches name one.
             lacks_product=(1 - col("product").fill_null(0)) * means["product"] ** 2,
             **{f"intent_{name}": intent == name for name in (*ASIDE, "research")},
-            asks_to_buy=(intent == "buying") & tokens.searches["intent_words"].is_not_null(),
-            names_place=tokens.searches["place"].is_not_null(),
+            no_wish_to_buy=(intent != "buying") | tokens.searches["intent_words"].is_null(),
+            no_place=tokens.searches["place"].is_null(),
         ).cast(pl.Float32)
 
     @cached_property
@@ -47,32 +54,35 @@ class Topic:
 
     def _measures(self, tokens: Tokens) -> pl.DataFrame:
         col, usage = pl.col, self.usage
-        figures = self.words.of(tokens).select("product", "refusal_lift", "novelty", "idf", "company", "headship")
-        words = tokens.table.hstack(tokens.by_word(figures.cast(pl.Float32))).select(
-            "product",
-            pl.when("content").then(col("refusal_lift", "novelty")),
-            pl.when("head").then("headship"),
-            col("idf", "company") * col("content"),
-            head_novelty=pl.when("head").then("novelty"),
-            content="content",
-            size=1,
+        figures = self.words.of(tokens).select(*_LARGEST, *_MEAN, "headship").cast(pl.Float32)
+        words = tokens.table.hstack(tokens.by_word(figures)).select(
+            pl.when("content").then(col(_LARGEST)), pl.when("head").then("headship"), col(_MEAN) * col("content")
         )
-        summed = "idf", "company", "content", "size"
-        found = pl.DataFrame([tokens.over_texts(np.add if one.name in summed else np.fmax, one) for one in words])
-        found = found.with_columns((col("idf", "company") / col("content")).fill_nan(None), col("size").log())
+        count = tokens.over_texts(np.add, tokens.table["content"])
+        found = [
+            tokens.over_texts(np.add, one) / count if one.name in _MEAN else tokens.over_texts(np.fmax, one)
+            for one in words
+        ]
         vectors = self._own_vectors if tokens is usage.tokens else self._vectors(tokens)
-        known = usage.beside(tokens, self._in_groups)
         return (
-            found.drop("content")
+            pl.DataFrame(found)
             .with_columns(
-                known["like_group"],
+                *usage.beside(tokens, self._in_groups).select("like_group", "group_words"),
+                size=count.log1p(),
                 like_anchor=pl.when(_has_meaning(vectors)).then(
                     best_match(vectors, self._own_vectors[self._anchor_rows])
                 ),
-                holds_anchor=self._held_anchors(tokens),
             )
             .cast(pl.Float32)
+            .fill_nan(None)
         )
+
+    @cached_property
+    def names_product(self) -> pl.Series:
+        """Whether each of the account's texts names a main product, or has a word that most of them have."""
+        tokens = self.usage.tokens
+        words = self.words.of(tokens).select((pl.col("product") >= _MAIN) | (pl.col("uses") > len(tokens.texts) / 2))
+        return (tokens.over_texts(np.fmax, tokens.by_word(words).to_series()) > 0).fill_null(False)
 
     def _vectors(self, tokens: Tokens) -> Array:
         """Each text's weighted mean of word vectors, of length 1."""
@@ -89,39 +99,29 @@ class Topic:
         weights = weights if np.count_nonzero(weights) >= 20 else self.usage.anchors
         return np.argsort(-weights, kind="stable")[: min(_MOST_ANCHORS, np.count_nonzero(weights))]
 
-    def _held_anchors(self, tokens: Tokens) -> Array:
-        """The largest share of one anchor's words that each text holds. To hold a whole one is to narrow it."""
-        from scipy.sparse import csr_array
-
-        own = self.usage.tokens
-        chosen = pl.zeros(len(own.texts), pl.Boolean, eager=True).scatter(self._anchor_rows, True)
-        anchors = self.words.in_texts(own, chosen).filter("content").unique(["row", "key"], maintain_order=True)
-        weight, keys = (pl.col("idf") + 1).sqrt(), anchors["key"].unique().sort().to_numpy()
-        anchors = anchors.with_columns(share=weight / (weight.sum().over("row") + 1), place=pl.col("row").rle_id())
-        shares = np.zeros((len(self._anchor_rows), len(keys)), np.float32)
-        shares[anchors["place"], find(keys, anchors["key"].to_numpy())] = anchors["share"]
-        column = find(keys, tokens.vocabulary["key"].to_numpy())[tokens.table["id"]]
-        wanted = (column >= 0) & tokens.table["content"].to_numpy()
-        held = Lists.from_pairs(tokens.table["row"].to_numpy()[wanted], column[wanted], len(tokens.texts))
-        entries = np.ones(len(held.items), np.float32), held.items, held.starts
-        return best_match(csr_array(entries, (len(held), len(keys))), shares)
-
     @cached_property
     def _in_groups(self) -> pl.DataFrame:
-        """How like each search is to the rest of an ad group in which it was seen."""
+        """How like each search is to the rest of an ad group in which it was seen, in meaning and in words."""
         usage, vectors = self.usage, self._own_vectors
-        numbered = usage.texts.select("text").with_row_index("row").filter(_has_meaning(vectors))
+        numbered = usage.texts.select("text").with_row_index("row")
         seen = usage.account.searches.select(*IN_ACCOUNT, text="query").join(numbered, "text")
         seen = seen.group_by(IN_ACCOUNT).agg(pl.col("row").unique().sort()).sort(IN_ACCOUNT)["row"]
-        like = np.full(len(vectors), np.nan, np.float32)
+        stems, weights = _stems_of_texts(usage.tokens), (usage.anchors + 0.05).astype(np.float32)
+        meaning, words = np.full((2, len(vectors)), np.nan, np.float32)
         for rows in (group.to_numpy() for group in seen):
             # The rest of the group is its total less the search's own part, and the search's vector has length 1.
-            weight, members = (usage.anchors[rows] + 0.05).astype(np.float32), vectors[rows]
+            weight, members, held = weights[rows], vectors[rows], stems.take(rows)
             total = weight @ members + 0.5 * usage.centre
             along = members @ total.astype(np.float32)
             length = np.sqrt(np.maximum(total @ total - 2 * weight * along + weight**2, 1e-9))
-            like[rows] = np.fmax(like[rows], (along - weight) / length)
-        return pl.DataFrame({"like_group": like}, nan_to_null=True)
+            meaning[rows] = np.fmax(meaning[rows], (along - weight) / length)
+            # A word counts by the square of the share of the rest that has it.
+            own, whole = weight[held.rows()], weight.sum() + 0.5
+            having = np.bincount(held.items, own)
+            covered = np.bincount(held.rows(), ((having[held.items] - own) / (whole - own)) ** 2, len(rows))
+            words[rows] = np.fmax(words[rows], covered / (having @ having / whole**2 + 0.02))
+        found = pl.DataFrame({"like_group": meaning, "group_words": words}, nan_to_null=True)
+        return found.with_columns(pl.when(_has_meaning(vectors)).then("like_group"))
 
     def reasons(self, tokens: Tokens, chosen: pl.Series) -> pl.Series:
         """What speaks for each of the `chosen` texts being off topic, as a clause."""
@@ -130,7 +130,7 @@ class Topic:
         strange = words.filter("content", ~col("anchored"), ~col("model"), col("novelty") >= 0.3)
         strange = strange.sort("novelty", "at", descending=True).unique("row", keep="first").select("row", "word")
         found = words.select("row", "product").unique().join(strange, "row", "left")
-        lacks = (col("product") < 0.3) & (pl.lit(self._own_measures["product"]).mean() > 0.5)
+        lacks = (col("product") < _MAIN) & (pl.lit(self._own_measures["product"]).mean() > 0.5)
         return (
             tokens.searches.with_columns(*tokens.by_text(found))
             .select(
@@ -145,6 +145,15 @@ class Topic:
             )
             .to_series()
         )
+
+
+def _stems_of_texts(tokens: Tokens) -> Lists:
+    """The distinct stems of each text's content words, as numbers."""
+    rows, stem = (
+        tokens.table.select("row", "id").filter(tokens.table["content"]),
+        tokens.vocabulary["key"].rank("dense"),
+    )
+    return Lists.from_pairs(rows["row"].to_numpy(), stem.gather(rows["id"]).to_numpy(), len(tokens.texts))
 
 
 def _has_meaning(vectors: Array) -> pl.Series:

@@ -10,9 +10,14 @@ import polars as pl
 from cobid.core.arrays import Array
 from cobid.terms.kinds.tokens import Tokens
 from cobid.terms.kinds.usage import Usage
+from cobid.terms.kinds.words import CLASSES
 
 _MOST_WORDS, _CHUNK = 1000, 512
 _SHORTEST_PART = 4  # letters in a stem that is looked for inside compounds
+# The chance that a word narrows down what is wanted, as a colour, a material, a style or a name does.
+_MODIFIES = pl.sum_horizontal(
+    f"is_{name}" for name in CLASSES if name not in ("thing", "information", "shopping")
+).clip(0, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,32 +29,25 @@ class TopicWords:
         """The figures of each `stem`.
 
         `product` is 1 for the commonest head noun of the anchors, and `headship` is how often the word is their head.
-        `company` is how far above the usual the searches with this word name a product. `refusal_lift` is the log of
-        how many more of them the advertiser excluded than of others.
+        `refusal_lift` is the log of how many more of its searches the advertiser excluded than of others.
         """
         usage, col = self.usage, pl.col
         product = col("anchor_head") ** 2 / col("anchor").clip(1)
-        stems = usage.stems.with_columns(product=(product / product.max().clip(1e-9)).sqrt().round(6))
-        tokens = usage.tokens
-        product_of = tokens.by_word(tokens.by_stem(stems.select("stem", "product")))["product"]
-        best = tokens.over_texts(np.fmax, product_of).fill_null(0).cast(pl.Float64)
-        company = tokens.vocabulary.select("stem", company=tokens.bags().T @ best.to_numpy())
-        company = company.group_by("stem").agg(pl.sum("company").round(6))
-        usual = col("company").sum() / col("uses").sum()
-        return stems.join(company, "stem", maintain_order="left").select(
-            "stem",
-            "product",
-            "uses",
-            "clicked",
+        return usage.stems.select(
+            *("stem", "uses", "clicked", "anchor"),
+            product=(product / product.max().clip(1e-9)).sqrt().round(6),
             anchored=col("anchor") >= 1,
             idf=((usage.texts.height + 1) / col("uses")).log(),
             headship=col("anchor_head") / (col("anchor") + 1),
-            company=(col("company") + usual) / (col("uses") + 1) - usual,
             refusal_lift=((col("refused") + 1) / (col("uses") * pl.sum("refused") / pl.sum("uses") + 1)).log(),
         )
 
     def of(self, tokens: Tokens) -> pl.DataFrame:
-        """For each word of the vocabulary, the figures of `stems`, and `novelty`: how far it is from the anchors'."""
+        """For each word of the vocabulary, the figures of `stems`, and these.
+
+        `novelty` is how far its meaning is from the anchors'. A word that few anchors have either `describes` what is
+        wanted, or is `strange`: it asks for something else.
+        """
         return self._own if tokens is self.usage.tokens else self._read(tokens)
 
     def in_texts(self, tokens: Tokens, chosen: pl.Series) -> pl.DataFrame:
@@ -64,17 +62,38 @@ class TopicWords:
     def _read(self, tokens: Tokens) -> pl.DataFrame:
         col, vectors, own = pl.col, tokens.word_vectors, self.usage.tokens.word_vectors
         known = tokens.vocabulary.select(
-            "stem", "like_modifier", "frequency", "in_dictionary", meant=col("vector").is_not_null()
+            "stem",
+            "frequency",
+            "in_dictionary",
+            "foreign",
+            "is_thing",
+            "is_information",
+            "is_shopping",
+            modifies=_MODIFIES,
+            meant=col("vector").is_not_null(),
         )
         known = known.with_columns(*tokens.by_stem(self.stems))
-        known = known.with_columns(
-            col("idf").fill_null(np.log(self.usage.texts.height + 1)), col("anchored").fill_null(False)
-        ).fill_null(0)
+        known = (
+            known.with_columns(
+                col("idf").fill_null(np.log(self.usage.texts.height + 1)), col("anchored").fill_null(False)
+            )
+            .fill_null(0)
+            .with_columns(in_compound=False)
+        )
         sold = self._anchored.sort("uses", "id", descending=True).head(_MOST_WORDS)
         if self.usage.account.language.grammar.joints:
             known = self._with_parts(known, sold)
         nearest = pl.Series(best_match(vectors, own[sold["id"].to_numpy()]))
         known = known.with_columns(novelty=(col("meant") & ~col("anchored")) * (1 - nearest))
+        # The anchors of other texts than the one in hand, which has about the mean.
+        unsupported = 1 / (1 + col("anchor") * (1 - 1 / col("uses").clip(1)) / 2) * ~col("in_compound")
+        known = known.with_columns(
+            strange=unsupported
+            * (1 - col("modifies") - col("is_shopping")).clip(0)
+            * col("in_dictionary")
+            * ~col("foreign"),
+            describes=unsupported * (col("modifies") + col("is_shopping")),
+        )
         return known.drop("stem")
 
     def _with_parts(self, known: pl.DataFrame, sold: pl.DataFrame) -> pl.DataFrame:
@@ -92,6 +111,7 @@ class TopicWords:
         known = known.with_row_index().join(found, "index", "left", maintain_order="left")
         return known.with_columns(
             product=pl.max_horizontal("product", "part"),
+            in_compound=pl.col("part").is_not_null() | within,
             anchored=pl.col("anchored") | pl.col("part").is_not_null() | within,
         ).drop("index", "part")
 

@@ -11,12 +11,12 @@ from cobid.account.account import Account
 from cobid.core.arrays import Array
 from cobid.platforms.limits import is_asin
 from cobid.reports.tables import IN_ACCOUNT
-from cobid.terms.kinds.tokens import Tokens, beside, in_text
+from cobid.terms.kinds.tokens import Tokens, beside, in_text, so_far
 from cobid.terms.kinds.words import ORDINARY, unit
 from cobid.text import normalise, normalise_all
 
 SHOWN = pl.any_horizontal("bid_on", "converted", "sold", "heading")  # of `Usage.texts`: the account wants it
-_CLICK, _ENOUGH = 0.25, 10  # the weight of a click where a keyword has 1; how many wanted texts describe an account
+_CLICK, _ENOUGH = 0.25, 200  # the weight of a click where a keyword has 1, and how much describes an account
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,17 +73,19 @@ class Usage:
         return asked.join(rows.with_columns(self.texts["text"]), "text", "left", maintain_order="left")
 
     @cached_property
-    def anchors(self) -> Array:
+    def evidence(self) -> pl.Series:
         """How far each of `texts` shows what the account sells: 1 for a keyword, more for a best seller."""
         col = pl.col
-        chosen = (
-            (col("bid_on") | col("heading"))
-            + col("converted") * (1 + col("conversions")).log(2).clip(1)
-            + 3 * col("sold")
-        )
-        # Where little else is known, what is clicked or shown often must stand in.
-        demand = _CLICK * (1 + col("clicks")).log(2) + (SHOWN.sum() < _ENOUGH) * _CLICK / 3 * (1 + col("volume")).log(2)
-        return self.texts.select(chosen + demand * ~col("refused")).to_series().to_numpy()
+        converted = col("converted") * (1 + col("conversions")).log(2).clip(1)
+        clicked = _CLICK * (1 + col("clicks")).log(2) * ~col("refused")
+        return self.texts.select((col("bid_on") | col("heading")) + converted + 3 * col("sold") + clicked).to_series()
+
+    @cached_property
+    def anchors(self) -> Array:
+        """`evidence`. Where there is little, what is shown often must stand in."""
+        lacking = max(1 - float(self.evidence.sum()) / _ENOUGH, 0)
+        shown = _CLICK / 3 * (1 + self.texts["volume"]).log(2) * ~self.texts["refused"]
+        return (self.evidence + lacking * shown).to_numpy()
 
     @cached_property
     def habits(self) -> pl.DataFrame:
@@ -100,7 +102,7 @@ class Usage:
         by_word = pl.DataFrame(tokens.bags().T @ texts.cast(pl.Float64).to_numpy(), texts.columns, orient="row")
         by_word = by_word.with_columns(
             **{flag.name: np.bincount(ids.filter(flag), minlength=size).astype(float) for flag in habits},
-            anchor_head=tokens.bags(habits["is_head"].to_numpy()).T @ self.anchors,
+            anchor_head=tokens.bags(habits["as_head"].to_numpy()).T @ self.anchors,
             forms=1,
         )
         return by_word.group_by(tokens.vocabulary["stem"]).agg(pl.all().sum().round(6)).sort("stem")
@@ -150,9 +152,10 @@ HABITS = {
     "last": pl.col("at") == pl.col("size") - 1,
     "alone": pl.col("size") == 1,
     "short": pl.col("size") <= 3,
-    "is_head": pl.col("head"),
-    "is_place": pl.col("place"),
+    "as_head": pl.col("head"),
+    "in_place": pl.col("place"),
     "after_purpose": _next("purpose", -1),
+    "in_purpose": so_far(pl.col("purpose")) > 0,
     "after_link": _next("link", -1) | _next("filler", -1) & ~_next("purpose", -1),
     "after_number": _next("number", -1),
     "before_number": _next("number") | _next("model"),

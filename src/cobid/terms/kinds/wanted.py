@@ -67,6 +67,7 @@ class Wishes:
         idle = intent.is_in(self._idle_intents) & ~col("intent_words").is_in(self._wanted("intent_words"))
         away = ~col("served") & ~col("place").is_in(self._wanted("place"))
         by_intent = pl.format("has the intent {} ({})", intent, "intent_words")
+        unpaid = pl.format("{}, which is not known to pay in this account", by_intent)
         cases = (
             (col("kept") | (kind == "brand"), None, None, None),
             (named, "profile", "words", pl.format("holds {}, which your profile blocks", "block_name")),
@@ -91,8 +92,9 @@ class Wishes:
             ),
             (wanted, None, None, None),
             (rival, "rival", "rival", None),
-            (idle, "intent", "intent", pl.format("{}, which is not known to pay in this account", by_intent)),
+            (idle & (intent != "research"), "intent", "intent", unpaid),
             (sure_off, "off topic", "off topic", None),
+            (idle, "intent", "off topic", unpaid),  # buyers ask questions too, so only a stray word can block one
             (away, "place", "place", pl.format("names {}, outside the area that you serve", "place")),
         )
         rows = rows.with_columns(case=pl.coalesce(pl.when(case[0]).then(number) for number, case in enumerate(cases)))
@@ -110,7 +112,7 @@ class Wishes:
     @cached_property
     def trust(self) -> float:
         """From 0 to 1. An account with few keywords, clicks and conversions shows only a part of what it sells."""
-        shown = float(self.judge.usage.anchors.sum())
+        shown = float(self.judge.usage.evidence.sum())
         return shown / (shown + _HALF_TRUSTED)
 
     def _name_keys(self, tokens: Tokens, rows: pl.DataFrame) -> pl.Series:

@@ -29,7 +29,9 @@ STEPS = {
     "like_emblem": 10,  # an ordinary word that firms like to be called by, such as `summit`
     "like_modifier": 10,
 }
-
+# How likely a word is to be of each class, as `is_firm` and so on. benchmarks/kinds/class_examples.toml has examples.
+CLASSES = ("firm", "person", "place", "emblem", "modifier", "jargon", "motif", "thing", "information", "shopping")
+CLASS_STEPS = 10
 
 # Of a word's facts: it is in a dictionary, or is made of two words that are.
 ORDINARY = (pl.col("in_dictionary") > 0) | ((pl.col("compound") >= 2.5) & (pl.col("name_part") == 0))
@@ -83,6 +85,24 @@ def word_facts(words: pl.Series, language: Language) -> pl.DataFrame:
         has_vector=pl.col("vector").is_not_null(),
         vector=pl.coalesce("vector", singular["vector"], "vector_right"),
     )
+
+
+def word_classes(words: pl.Series, language: Language) -> pl.DataFrame:
+    """Each word's chance of each of `CLASSES`, whether it is `classed` at all, and whether it is `foreign` here."""
+    found, singular = _looked_up(words), _looked_up(words.str.strip_suffix("s"))
+    home = 1 << list(GRAMMARS).index(language.code) if language.code in GRAMMARS else 0xFF
+    chances = (pl.coalesce(f"is_{name}", singular[f"is_{name}"]) for name in CLASSES)
+    return found.select(
+        *(chance.fill_null(0) / CLASS_STEPS for chance in chances),
+        classed=pl.coalesce("is_firm", singular["is_firm"]).is_not_null(),
+        foreign=((pl.col("homes") & home) == 0).fill_null(False),
+    )
+
+
+@cache
+def firm_like() -> pl.DataFrame:
+    """The `word` and `is_firm` of those that are likelier a firm than not, such as `homedepot`."""
+    return _table().select("word", pl.col("is_firm") / CLASS_STEPS).filter(pl.col("is_firm") > 0.5)
 
 
 def _parts(words: pl.Series, wanted: pl.Series, language: Language) -> pl.DataFrame:
