@@ -12,7 +12,9 @@ from cobid.core.errors import CobidError
 from cobid.core.progress import Notes, listening
 from cobid.export import write_upload
 from cobid.planning.edits import PLAN, group_totals, split_group, with_negatives
+from cobid.planning.naming import group_names
 from cobid.platforms.matching import blocked_in_scope
+from cobid.text import ENGLISH
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples" / "plan"
 IDEAS = EXAMPLES / "keyword_ideas.csv"
@@ -60,6 +62,11 @@ def test_head_terms_in_doubt_are_named():
     assert doubts[0] == in_doubt["keyword"][0] and set(doubts) <= set(in_doubt["keyword"])
 
 
+def test_one_seed_brings_in_no_others_of_its_kind():
+    keywords = pl.Series(list(groups_of(planned(IDEAS, keywords="spanish classes")[0])))
+    assert "spanish lessons" in keywords and keywords.str.contains("spanish").all()
+
+
 def test_seeds_do_the_same():
     assert_about_spanish_classes(groups_of(planned(IDEAS, keywords=["Spanish classes", "learn spanish"])[0]))
 
@@ -91,6 +98,7 @@ def test_bids_lie_in_the_tools_range_and_the_long_tail_is_exact(school):
     assert keywords.drop_nulls("bid_low").select(pl.col("bid").is_between("bid_low", "bid_high").all()).item()
     match = dict(keywords.select("keyword", "match_type").iter_rows())
     assert (match["spanish classes"], match["best online spanish classes"]) == ("phrase", "exact")
+    assert match["spanish lessons for kids"] == "phrase"  # as the group of `spanish lessons` blocks `kids`
 
 
 def test_the_summary_counts_variants_once_and_prices_only_what_has_ranges(tmp_path):
@@ -167,6 +175,19 @@ def test_a_head_term_may_leave_out_what_its_longer_forms_say():
 )
 def test_each_thing_that_is_sold_is_found(text, fitting, others):
     assert kept([*others, *fitting], text=text) == set(fitting)
+
+
+def test_a_seed_does_not_bring_in_the_whole_trade():
+    panels = [f"{size} watt solar panels" for size in range(100, 500, 10)]
+    assert kept(["solar panels", "solar solar panels", "solar battery", *panels], keywords="solar battery") == {
+        "solar battery"
+    }
+
+
+def test_no_two_names_differ_only_in_plural_or_order():
+    rows = pl.DataFrame({"label": [0, 1, 2], "keyword": ["oak table", "oak tables", "table oak"]})
+    names = group_names(rows.with_columns(name=pl.lit(None, pl.String), place=pl.lit(None, pl.String)), ENGLISH)
+    assert names.to_list() == ["Oak Table", "Oak Tables 2", "Table Oak 3"]
 
 
 def test_a_search_for_a_small_firm_is_left_out():

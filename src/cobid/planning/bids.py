@@ -33,9 +33,22 @@ def match_types(keywords: pl.DataFrame, left_out: pl.DataFrame, negatives: pl.Da
         .agg(longer=pl.sum("wanted") > 1, clean=weight.filter("wanted").sum() >= _CLEAN * weight.sum())
     )
     rows = keywords.with_row_index("row").join(held, "row", "left", maintain_order="left")
-    wide = (pl.col("longer") | pl.col("ad_group").is_first_distinct()) & pl.col("clean") & ~pl.col("rival")
+    leads = pl.col("longer") | pl.col("ad_group").is_first_distinct() | pl.col("row").is_in(_heirs(keywords, pairs))
+    wide = leads & pl.col("clean") & ~pl.col("rival")
     phrase = pl.when(wide, pl.col("keyword").str.contains(" ")).then(pl.lit("phrase"))
     return rows.select(match_type=phrase.otherwise(pl.lit("exact"))).to_series()
+
+
+def _heirs(keywords: pl.DataFrame, pairs: pl.DataFrame) -> list[int]:
+    """The first keyword of each ad group to hold a shorter keyword of another. `pairs` says which hold which.
+
+    The other blocks `kids`, to leave `spanish lessons for kids` to this one, which must then take its longer forms.
+    """
+    pairs = pairs.filter(pl.col("text_row") < keywords.height).sort("text_row")
+    groups = keywords["ad_group"]
+    pairs = pairs.with_columns(own=groups.gather(pairs["text_row"]), other=groups.gather(pairs["negative_row"]))
+    handed = pairs.filter(pl.col("own") != pl.col("other")).unique(["negative_row", "own"], keep="first")
+    return handed["text_row"].to_list()
 
 
 def with_bids(keywords: pl.DataFrame, platform: str | None) -> pl.DataFrame:

@@ -21,14 +21,14 @@ from cobid.text.tokenise import words_all
 FIT: dict[str, Any] = {"fits": pl.Boolean, "fit": pl.Float64, "offer": pl.String, "stray": pl.String}
 # fmt: off
 HOLDING = {
-    "bias": 1.6, "reworded": -1.7, "own_words": 1.5, "further_from_business": -3.6, "facts": -7.6, "asks": -3.0,
-    "strength": 1.0, "seed": 1.5, "wider_offer": -1.5, "one_word_offer": -1.6, "bare_piece": -1.5, "other_thing": -1.7,
+    "bias": 1.6, "reworded": -1.6, "own_words": 1.5, "further_from_business": -3.8, "facts": -7.6, "asks": -3.0,
+    "strength": 1.0, "seed": 1.6, "wider_offer": -1.5, "one_word_offer": -1.6, "bare_piece": -1.5, "other_thing": -1.7,
     "part": -1.0, "rare_words": -0.3, "never_together": -1.3,
 }
 LACKING = {
-    "bias": -0.8, "reworded": 0.6, "own_words": 0.9, "further_from_business": -2.8, "facts": -9.4, "asks": -1.3,
-    "stated": 1.0, "missing": -2.2, "makers": -0.8, "same_meaning": 22.2, "synonym": 0.7,
-    "longer_ones_fit": 4.8, "its_words_fit": 0.3, "fits_with_key": 2.6, "short_form": 4.8, "like_business": 10.7,
+    "bias": -0.3, "reworded": 0.3, "own_words": 0.8, "further_from_business": -3.3, "facts": -10.3, "asks": -1.5,
+    "stated": 0.9, "missing": -2.1, "makers": -1.2, "same_meaning": 20.9, "synonym": -0.3, "longer_ones_fit": 4.7,
+    "its_words_fit": 0.9, "fits_with_key": 1.7, "short_form": 3.4, "like_business": 9.4,
 }
 # fmt: on
 # The chance of fitting that a phrase needs. Phrase match on the head terms catches most of the long tail, so little is

@@ -75,8 +75,13 @@ class Features:
         swaps = [max((float(words.vector[one] @ words.vector[other]) for other in extra), default=0) for one in missing]
         lacks_key, sold = words.key(offer) in missing, head in self._things
         key = words.language.stem(words.key(offer))
+        # `crocs shoes` is made of the words of `shoe charms for crocs`, but asks for what they go with.
+        last = head_of(phrase.core, words.language)
+        its_use = bool(extra) and last in words.offered and words.language.stem(last) not in self._things
+        its_use &= len(phrase.runs) == 1 and len(phrase.core) == 2
         longer = usage.share_fitting(words.stems([*phrase.core, *phrase.makers])) * sold
         return self._common(phrase, at) | {
+            **({"own_words": 0} if its_use else {}),
             "stated": offer.stated,
             "missing": len(missing) / len(stems),
             "makers": min(len(phrase.makers), 2),
@@ -90,7 +95,8 @@ class Features:
             "fits_with_key": min((usage.share_fitting([stem, key]) for stem in added), default=0) * (not lacks_key),
             # `dish rack`
             "short_form": longer * (not added and not lacks_key),
-            "like_business": max(float(self._vector[phrase.core] @ self._whole) / self._aptest - _AS_APT, 0),
+            "like_business": (not its_use)
+            * max(float(self._vector[phrase.core] @ self._whole) / self._aptest - _AS_APT, 0),
         }
 
     def stray(self, phrase: Phrase, at: int) -> str | None:

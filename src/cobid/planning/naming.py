@@ -16,7 +16,7 @@ _TYPICAL = 0.45  # the share of a group's keywords that must have a word for it 
 def group_names(rows: pl.DataFrame, language: Language, taken: Iterable[str] = ()) -> pl.Series:
     """The name of the group of each `label, keyword, name, place`, given the most searched first.
 
-    No two groups share a name in any letter case, and none is named after another's keyword.
+    No two names differ only in letter case, plurals or word order, and none is named after another's keyword.
     """
 
     def assorted(column: str) -> pl.Expr:
@@ -27,12 +27,21 @@ def group_names(rows: pl.DataFrame, language: Language, taken: Iterable[str] = (
     groups = rows.group_by("label", maintain_order=True).agg("keyword", kind=kind.otherwise(pl.lit("")))
     owner = {keyword.casefold(): label for keyword, label in rows.select("keyword", "label").iter_rows()}
     owner |= {name.casefold(): None for name in taken}
-    names = {}
+    names, alike = {}, set()
     for label, keywords, suffix in groups.iter_rows():
         options = (name + suffix for name in _names(keywords, language))
-        names[label] = next(name for name in options if owner.get(name.casefold(), label) == label)
+        names[label] = next(
+            name
+            for name in options
+            if owner.get(name.casefold(), label) == label and _gist(name, language) not in alike
+        )
+        alike.add(_gist(names[label], language))
         owner[names[label].casefold()] = label
     return rows["label"].replace_strict(names, return_dtype=pl.String).alias("ad_group")
+
+
+def _gist(name: str, language: Language) -> tuple[str, ...]:
+    return tuple(sorted(map(language.stem, name.casefold().split())))
 
 
 def _names(keywords: list[str], language: Language) -> Iterator[str]:

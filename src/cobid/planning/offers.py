@@ -34,6 +34,7 @@ _NO_PART = re.compile(
     r"|(?:made|built|\w{3,}[^e]ed)(?= (?:with|from|by|in|to|for|against|on) )"
     r"|(?:shop|store|boutique|dealer|broker|company|specialist|supplier)(?= (?:in|with|for) |[.,:]|$))"
 )
+_FITTING = re.compile(r"\b(?:(?:that|which|to) fits?|compatible with)\b")  # what follows is not sold
 # What any firm says of itself. A description that says `free shipping` does not sell shipping.
 _SHOP_TALK = [
     *("free shipping", "fast delivery", "free trial", "free quote", "best prices", "special offer", "same day service"),
@@ -96,7 +97,7 @@ def business_of(
 
 def _things_in(sentence: str, language: Language) -> Runs:
     """Its runs, each naming a thing in full: `kitchen and bathroom faucets` has `kitchen faucets`."""
-    built = runs(_NO_PART.sub("", _SELLING.sub(",", sentence)), language)
+    built = runs(_NO_PART.sub("", _SELLING.sub(",", _FITTING.sub("for", sentence))), language)
     for at, ((one, attached), (other, _)) in enumerate(pairwise(built)):
         joined = re.search(rf"{re.escape(one[0])}(?<!s) (?:and|or|&) {re.escape(other[0])}", sentence)
         if joined and len(one) == 1 < len(other):

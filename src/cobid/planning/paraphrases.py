@@ -12,8 +12,10 @@ from cobid.planning.wording import Run, head_of
 
 _PARAPHRASE, _SYNONYM = 0.66, 0.89  # cosines between a phrase and an offer
 _LEAD, _LEAD_IF_UNFAMILIAR = 0.02, 0.1  # how much closer it must be to the offer than to any piece of that
+_STANDS_IN = 0.4  # the cosine between a new word and the one that it replaces
 _SURE = 0.75  # the strength that an offer needs, to be reworded
 _AS_APT = 0.8  # of the offer's own likeness to the business
+_COMMONER = 3  # how many times as many phrases may hold a paraphrase as hold its offer
 _CATEGORY, _NICHE = 0.5, 0.2  # shares of the phrases that hold an offer
 
 
@@ -28,8 +30,8 @@ def offers_in(
     """`cores` are of the phrases, among the `total`, that share a word with an offer. `vector` has `pieces` too."""
     said = [words.stems(core) for core in cores]
     offers = [offer for offer in business.offers if not _is_category(offer, business.offers, said, total, words)]
-    short = [core for core in dict.fromkeys(cores) if 1 < len(core) <= 3]
-    return [*offers, *_paraphrases(offers, short, business.embedding, words, vector)]
+    short = [core for core in dict.fromkeys(cores) if 1 < len(core) == len(words.stems(core)) <= 3]
+    return [*offers, *_paraphrases(offers, short, said, business.embedding, words, vector)]
 
 
 def _is_category(offer: Offer, offers: list[Offer], said: list[frozenset[str]], total: int, words: Vocabulary) -> bool:
@@ -47,7 +49,12 @@ def _is_category(offer: Offer, offers: list[Offer], said: list[frozenset[str]], 
 
 
 def _paraphrases(
-    offers: list[Offer], cores: list[Run], whole: Array, words: Vocabulary, vector: Mapping[Run, Array]
+    offers: list[Offer],
+    cores: list[Run],
+    said: list[frozenset[str]],
+    whole: Array,
+    words: Vocabulary,
+    vector: Mapping[Run, Array],
 ) -> Iterator[Offer]:
     """Short phrases that are closer to a whole offer than to any piece of it: `spanish tutor`, `auto insurance`."""
     taken = [words.stems(offer.words) for offer in offers if len(offer.words) > 1]
@@ -67,10 +74,14 @@ def _paraphrases(
             new = [word for word in core if words.language.stem(word) not in stems]
             if not 0 < len(new) <= len(stems - has) or any(other <= has for other in taken):
                 continue
-            if words.language.stem(head_of(core, words.language)) in qualifiers:
+            own = words.used.issuperset(new)  # `iphone case`, from `phone cases for iphone`
+            if own and words.language.stem(head_of(core, words.language)) in qualifiers:
                 continue
-            familiar = words.familiar.issuperset(new) or leads[at] >= _LEAD_IF_UNFAMILIAR / (1 + seed)
+            if sum(map(has.issubset, said)) > _COMMONER * (sum(map(stems.issubset, said)) + 10):
+                continue  # `solar panels` is the whole trade, and no paraphrase of `solar battery`
+            dropped = np.array([words.vector[word] for word in offer.words if words.language.stem(word) not in has])
+            stands_in = all((dropped @ words.vector[word]).max() >= _STANDS_IN for word in new)
+            familiar = own or stands_in or leads[at] >= _LEAD_IF_UNFAMILIAR
             if familiar and (key in has or likeness[at] >= _SYNONYM):
                 taken.append(has)
-                own = words.used.issuperset(new)  # `iphone case`, from `phone cases for iphone`
                 yield Offer(core, offer.strength * float(likeness[at]), "pieced together" if own else "reworded")

@@ -14,7 +14,7 @@ from cobid.planning.offers import Business, Offer
 from cobid.planning.wording import Run, Runs, head_of, words_in
 from cobid.text import Language
 
-_SAME_WORD, _SYNONYM, _OF_A_KIND, _RELATED, _FAMILIAR = 0.78, 0.72, 0.66, 0.56, 0.45  # cosines between two words
+_SAME_WORD, _SYNONYM, _OF_A_KIND = 0.78, 0.72, 0.66  # cosines between two words
 _SUBJECT, _FEW = 0.7, 20
 # Words that could go with any offer. The model finds the others of their kind.
 _GENERAL = (
@@ -78,7 +78,6 @@ class Vocabulary:
         self.used |= self.subject
         self.like_part, self.like_fact = likeness(_PARTS.split()), likeness(_FACTS.split())
         self.synonyms = like(business.words, _SAME_WORD)
-        self.familiar = like(set(business.words), _RELATED) | like(offered, _FAMILIAR)
         self.general = like(general, _OF_A_KIND) - like(offered, _SYNONYM) | set(general)
         ordinary = set(compress(every, language.in_dictionary(pl.Series(every))))
         # A maker's name leads some phrase. An unknown word that only ever ends one may be a thing, such as `topper`.
@@ -90,7 +89,9 @@ class Vocabulary:
 
     def key(self, offer: Offer) -> str:
         """The word that says most of the business: `spanish` in `spanish classes`."""
-        return max(offer.words, key=lambda word: float(self.vector[word] @ self._whole))
+        # A lone seed is about equally like each of its words, so there the head needs a clear lead.
+        head = head_of(offer.words, self.language) if offer.source == "seed" else None
+        return max(offer.words, key=lambda word: float(self.vector[word] @ self._whole) - 0.1 * (word == head))
 
     def read(self, built: Runs, aside: list[str], asks: bool) -> Phrase:
         """`aside` has the phrase's words that name a place or an intent."""
