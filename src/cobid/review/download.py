@@ -139,7 +139,7 @@ def _planned(snapshot: Snapshot, to: str, advertiser: str | None, again: bool) -
     lines = table.with_columns(text=pl.coalesce("keyword", "negative"))
     account = accounts.reached_by(to, advertiser)
     sent = sent_on(lines, account).is_not_null()
-    notes = ["This plan was sent before. What you have renamed, moved or removed since stays as it was sent."]
+    notes = ["This plan was sent before. What you have changed or removed since stays as it was sent."]
     if again:
         accounts = Accounts(accounts.tables, accounts.profile, _without_campaign(accounts.memory, table["campaign"][0]))
     else:  # an ad group that was renamed after all its keywords went out is never made, and so takes no negatives
