@@ -27,7 +27,7 @@ IDEAS, GAP = _DOCS / "plan" / "keyword_ideas.csv", _DOCS / "rivals" / "keyword_g
 SCHOOL = "Spanish classes for adults and kids, online and in Chicago."
 
 
-PATIENCE = 600  # seconds. It only ends a test that hangs, and no machine is so slow as to need it
+PATIENCE = 180  # seconds. It only ends a test that hangs, and no machine is so slow as to need it
 # A connection that is kept may be closed by the server just as it is used again.
 http = httpx.Client(timeout=PATIENCE, limits=httpx.Limits(max_keepalive_connections=0), trust_env=False, verify=False)
 

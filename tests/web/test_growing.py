@@ -60,11 +60,12 @@ def test_edits_reach_the_file_outlast_a_restart_and_are_undone(planner, connect)
     planner.edit("rename", group=kids, name=" Little  ones")
     planner.edit("rename", name="School")
     planner.edit("merge", group=adults, into="little ones")
-    planner.edit("move", keywords=["spanish classes near me"], into="Near")
-    planner.edit("remove", keywords=["spanish lessons"], negatives=["french"])
+    planner.edit("move", keywords=["business spanish classes"], into="Work")
+    whole = planner.edit("remove", keywords=["spanish lessons"], negatives=["french"])
     places = planner.edit("split", group=main)
     assert places["spanish classes for kids"] == places["spanish classes for adults"] == "Little ones"
-    assert len({places[text] for text in first if first[text] == main}) == 3
+    assert places["business spanish classes"] == "Work"
+    assert len({places[text] for text in whole if whole[text] == main}) == 2
     assert places.keys() == first.keys() - {"spanish lessons"}
 
     planner = Planner(connect(IDEAS))
@@ -72,7 +73,11 @@ def test_edits_reach_the_file_outlast_a_restart_and_are_undone(planner, connect)
     assert planner.client.post("/review/download", json={"to": "google", "plan": True}).status_code == 422
     assert {campaign for campaign, *_ in lines} == {"School"}
     assert {text: group for _, group, text, kind in lines if kind in ("Exact", "Phrase")} == places
-    assert any("near" in text for _, group, text, kind in lines if group == main and "Negative" in kind)
+    assert any(
+        "business" in text
+        for _, group, text, kind in lines
+        if group == places["spanish classes"] and "Negative" in kind
+    )
     assert "french" not in [text for _, _, text, _ in lines]
 
     assert [planner.edit("take_back") for _ in range(6)][-1] == first

@@ -17,7 +17,7 @@ from cobid.review.folder import ReviewFolder
 
 from .conftest import GAP, IDEAS, PATIENCE, SCHOOL
 
-expect.set_options(timeout=PATIENCE * 300)
+expect.set_options(timeout=PATIENCE * 1000)  # milliseconds
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def page(browser):
     with browser.new_context(
         viewport={"width": 1366, "height": 800}, locale="en-US", reduced_motion="reduce"
     ) as context:
-        context.set_default_timeout(PATIENCE * 300)
+        context.set_default_timeout(PATIENCE * 1000)
         page, faults = context.new_page(), []
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda line: "Failed to load resource" in line.text or faults.append(line.text))
@@ -424,7 +424,8 @@ def test_a_plan_is_made_edited_reloaded_and_downloaded(page, host):
     assert areas == pytest.approx([10_000 * volume / sum(volumes) for volume in volumes], rel=0.001)
     click("Rename")
     name_it("<b>Main", "Renamed")
-    page.get_by_label("Select spanish classes near me", exact=True).check()
+    stays, *_, moves = page.locator(".chosen label b").all_inner_texts()
+    page.get_by_label(f"Select {moves}", exact=True).check()
     click("Move to a new ad group")
     name_it("Near", "Moved 1 keyword")
     page.locator(".view:visible").get_by_title("Change the bid").first.click()
@@ -444,7 +445,7 @@ def test_a_plan_is_made_edited_reloaded_and_downloaded(page, host):
     page.get_by_role("link", name="Download…").click()
     expect(page.locator(".file")).to_contain_text("4.56")
     places = {text: group for group, text, kind in download(page) if kind in ("Exact", "Phrase")}
-    assert (places["spanish classes"], places["spanish classes near me"]) == ("<b>Main", "Near")
+    assert (places[stays], places[moves]) == ("<b>Main", "Near")
 
 
 def test_a_rivals_export_is_dropped_on_the_gap(page, host, index_folder):
