@@ -73,12 +73,16 @@ def test_the_guard_covers_every_client(clients):
 
 def test_idle_clients_are_let_go(server, clients, monkeypatch):
     def in_memory():
-        return sum(isinstance(one, Snapshot) and one.folder.path.is_relative_to(clients) for one in gc.get_objects())
+        return sum(type(one) is Snapshot and one.folder.path.is_relative_to(clients) for one in gc.get_objects())
 
     for name in "abc":
         shutil.copytree(clients / "Acme", clients / name)
         assert server.get(f"/clients/{name}/review/places").json()
+    collections, collect, slow_request = [], gc.collect, server.app.state.served.in_memory()[0]
+    monkeypatch.setattr(gc, "collect", lambda: collections.append(collect()))
     monkeypatch.setattr(agency, "IDLE_SECONDS", 0)
+    until(lambda: collections)
+    del slow_request
     until(lambda: in_memory() == agency.KEPT_OPEN, pause=0.5)
     assert server.get("/clients/a/review/status").json()["snapshot"]
 

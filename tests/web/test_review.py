@@ -12,7 +12,7 @@ from contextlib import closing, suppress
 import httpx
 import pytest
 
-from cobid.web import limits
+from cobid.web import Workspace, limits
 from cobid.web.dropped import safe_name
 
 from .conftest import PATIENCE, http, until
@@ -240,3 +240,18 @@ def test_ctrl_c_during_a_build_stops_cleanly(serve):
     server.send_signal(signal.SIGINT)
     assert server.wait(PATIENCE) == 0
     assert "Traceback" not in server.stderr.read()
+
+
+def test_a_change_while_the_files_are_being_looked_at_is_not_forgotten(data, monkeypatch):
+    workspace, renewed = Workspace([], data), []
+    inputs, changes = workspace._inputs(), [workspace.rebuild]
+
+    def looking():
+        while changes:
+            changes.pop()()
+        return inputs
+
+    monkeypatch.setattr(workspace, "_inputs", looking)
+    monkeypatch.setattr(workspace, "_renew", renewed.append)
+    with workspace.kept_current():
+        until(lambda: renewed)

@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Event, Lock, Thread
 from time import monotonic
 from typing import Any
+from weakref import WeakSet
 
 from cobid.clients import Client, Summary, by_attention, clients_in, kept_summary, summary_of
 from cobid.core.errors import CobidError
@@ -97,13 +98,13 @@ class Agency:
                         self._summaries[client] = client.fingerprint(), summary_of(client)
 
     def _let_go(self, stop: Event) -> None:
-        closed = False
-        while not stop.wait(0.5):
+        closed: WeakSet[Workspace] = WeakSet()  # a thread or a request may hold one for a while yet
+        while not stop.wait(1):
             if closed:
-                gc.collect()  # an Index refers to itself. By now the threads of those closed last time have ended
+                gc.collect()  # an Index refers to itself
             with self._changing:
                 others = sorted(self._open, key=lambda name: -self._open[name].used)[KEPT_OPEN:]
-                idle = [name for name in others if monotonic() - self._open[name].used > IDLE_SECONDS]
-                closed = bool(idle := [name for name in idle if not self._open[name].opening.locked()])
-                for name in idle:
-                    self._open.pop(name).closing.close()
+                for name in others:
+                    if monotonic() - self._open[name].used > IDLE_SECONDS and not self._open[name].opening.locked():
+                        closed.update(filter(None, [self._open[name].workspace]))
+                        self._open.pop(name).closing.close()

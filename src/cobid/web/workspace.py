@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 from typing import Any
 
 from cobid.account.accounts import Accounts
@@ -52,7 +52,7 @@ class Workspace:
         self.steps: list[Step] = []
         self.notes: list[str] = []
         self._asked = self._done = 0
-        self._wake = Event()
+        self._wake, self._asking = Event(), Lock()
         try:
             with listening(listener := Overheard()):
                 self._swap(self._read())
@@ -130,7 +130,8 @@ class Workspace:
             suggested(self.snapshot, "advice")
 
     def rebuild(self) -> None:
-        self._asked += 1
+        with self._asking:
+            self._asked += 1
         self._wake.set()
 
     @contextmanager
@@ -151,9 +152,10 @@ class Workspace:
                 with self._surviving():
                     before, seen = seen, None
                     if (seen := current_generation(self.index_folder)) != before:
-                        self._asked += 1
+                        self.rebuild()
             with self._surviving():
-                self._asked += not self.working and self._inputs() != self._inputs_read
+                if not self.working and self._inputs() != self._inputs_read:
+                    self.rebuild()
             if (asked := self._asked) > self._done:
                 with self._surviving():
                     self._renew(asked)
