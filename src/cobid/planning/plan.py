@@ -116,5 +116,5 @@ def _report(
     if asked is not None and keywords["ad_group"].n_unique() < asked:
         note(f"The keywords are too few for {asked:,} ad groups, since close variants stay together.")
     if bare := keywords["bid"].null_count():
-        fix = "A Keyword Planner export has bid ranges."
-        note(f"The files have no price for {bare:,} of the keywords, so those have no bid.", fix)
+        advice = "A Keyword Planner export has bid ranges."
+        note(f"The files have no price for {bare:,} of the keywords, so those have no bid.", advice)
