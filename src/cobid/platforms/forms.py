@@ -43,7 +43,7 @@ def misspelt_pairs(words: pl.Series, others: pl.Series, language: Language) -> p
     first, second = (language.frequencies(pairs[name]) for name in pairs.columns)
     rarer, low = pairs["word"].zip_with(first < second, pairs["other"]), first.zip_with(first < second, second)
     doubtful = (low == 0) | ((low < _COMMON) & ((first - second).abs() >= 1))
-    return pairs.filter(doubtful & ~language.in_dictionary(rarer))
+    return pairs.filter(doubtful).filter(~language.in_dictionary(rarer.filter(doubtful)))
 
 
 def slips(these: pl.Series, those: pl.Series) -> pl.Series:

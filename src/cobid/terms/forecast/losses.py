@@ -60,12 +60,12 @@ def losses(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     meant = rows.join(meanings(account)["text", "kind", "intent"], "text")
     pools = [
         (words, ["stem"], pl.format('searches with "{}"', "word")),
-        (words.drop_nulls("campaign"), ["campaign", "stem"], pl.format('searches with "{}" in this campaign', "word")),
+        (words.drop_nulls("campaign"), ["campaign", "stem"], pl.format('searches with "{}" in {}', "word", "campaign")),
         (meant.filter(kind="rival"), ["kind"], pl.lit("searches for other firms")),
         (meant.filter(pl.col("intent") != "buying"), ["intent"], pl.format("searches of the intent {}", "intent")),
-        (rows.drop_nulls("keyword"), KEYWORD, pl.format('the searches of its keyword "{}"', "keyword")),
-        (rows.drop_nulls("ad_group"), IN_ACCOUNT, pl.lit("the searches of its ad group")),
-        (rows.drop_nulls("campaign"), ["campaign"], pl.lit("the searches of its campaign")),
+        (rows.drop_nulls("keyword"), KEYWORD, pl.format('all searches of the keyword "{}"', "keyword")),
+        (rows.drop_nulls("ad_group"), IN_ACCOUNT, pl.format("all searches of {}", "ad_group")),
+        (rows.drop_nulls("campaign"), ["campaign"], pl.format("all searches of {}", "campaign")),
     ]
     asked = pl.col("term").is_in(terms.select(pl.struct(TERM).hash()).to_series().implode())
     found = []
