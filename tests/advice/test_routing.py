@@ -93,3 +93,23 @@ def test_a_search_does_not_follow_a_word_that_only_describes_its_product(account
     searches = [("Sleep", name, keyword, keyword, 100, 100, 10) for name, keyword in groups.items()]
     searches.append(("Sleep", "Hybrid", "hybrid mattress", "pillow top mattress", 4, 4, 2))
     assert adds(account_of(searches)) == {"pillow top mattress": ["Sleep", "Hybrid"]}
+
+
+def test_on_amazon_a_winner_does_not_move_to_a_lookalike_group_that_fails_to_sell(account_of):
+    automatic = [("Auto", "Desk", None, query, 30, 30, 6) for query in ("oak desk", "small oak desk")]
+    failing = ("Desks", "Oak", "[oak desk]", "oak desk", 100, 100, 0)
+    assert adds(account_of([failing, LAMPS, *automatic], "amazon"))["small oak desk"][0] == "Auto - exact"
+
+
+def test_a_new_ad_group_is_named_for_the_narrowest_subject(account_of):
+    lines = {"nova": ["pods", "fold"], "kiwi": ["slate", "watch"]}
+    queries = [
+        f"{start} {kind} case".replace("  ", " ")
+        for maker, models in lines.items()
+        for model in models
+        for start in (f"{maker} {model}", model)
+        for kind in ("", "wallet")
+    ]
+    found = adds(account_of([("Max", None, None, query, 10, 10, 2) for query in queries]), "ad_group")
+    assert found["nova pods wallet case"] == found["pods case"] == ["Pods Case"]
+    assert found["nova fold case"] == ["Fold Case"]

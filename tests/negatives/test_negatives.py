@@ -227,7 +227,7 @@ def test_watch_has_only_searches_that_spent_a_target_cpa():
 
 
 def test_the_forecast_blocks_a_stray_search_sooner_than_one_that_names_the_product():
-    stray = search("opera", 14), search("ballet", 1)
+    stray = search("opera", 14), search("ballet", 2)
     assert verdicts([GOOD, *stray, search("blue tent", 14)]) == {"opera": "review", "blue tent": "watch"}
 
 

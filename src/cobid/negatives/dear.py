@@ -6,30 +6,27 @@ from cobid.account.account import Account
 from cobid.negatives.evidence import REVIEW_AT, WATCH_AT
 from cobid.platforms.matching import plain_texts
 from cobid.reports.tables import IN_ACCOUNT
-from cobid.terms.forecast import explained, forecasts, pooled
+from cobid.terms.coverage import coverage
+from cobid.terms.forecast import explained, pooled
 from cobid.terms.forecast.history import TERM
 from cobid.terms.forecast.losses import OVERSPEND, due
-from cobid.terms.stems import with_stems
 
-_CLICKS, _SPENT = 2, 0.25  # a search with fewer clicks, and under this share of a target CPA, has hardly been tried
-_TRIFLE = 0.05  # of a target CPA
+_CLICKS, _SPENT = 3, 0.1  # a search with fewer clicks, or under this share of a target CPA, has hardly been tried
 _CAUTION = 0.15  # a wrong block of a large search costs much, so each target CPA spent adds this to OVERSPEND
-_CORE = 0.9  # a search with this much of what its ad group sells names the product itself
-_CLICKS_COUNT = 2.0  # an ad group's clicks together say as much of what it sells as this many conversions
+_CORE = 0.9  # a search with this coverage names the product itself
 
 
 def dear(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     """For `review` where the search is waste, and to `watch` where it has spent a target CPA.
 
-    A search is judged over all its ad groups first, since blocked in one it would move to the next. One that names
-    what its ad group sells must show its loss by its own clicks: if it is dear, a lower bid serves better.
+    A search is judged over all its ad groups first, since blocked in one it would move to the next. The nearer it is
+    to what its ad group sells, the more it must have spent itself: for such a search a lower bid mostly serves better.
     """
     spent = pl.col("spent")
-    rows = terms.filter((pl.col("weight") > 0).any().over("text"))
-    rows = rows.join(_coverage(account), TERM, "left", nulls_equal=True, maintain_order="left")
-    rows = rows.with_columns(core=(pl.col("coverage") >= _CORE).fill_null(False) & (pl.col("weight") > 0))
-    firsts = pl.col(IN_ACCOUNT).sort_by("weight").last()
-    whole = pooled(account, rows, ["text"], pl.sum("spent").round(6), pl.any("by_exact", "core"), firsts)
+    rows = terms.join(terms.filter(pl.col("weight") > 0), "text", "semi", maintain_order="left")
+    rows = rows.join(coverage(account), TERM, "left", nulls_equal=True, maintain_order="left")
+    firsts = pl.col(*IN_ACCOUNT, "coverage").sort_by("weight", *IN_ACCOUNT).last()
+    whole = pooled(account, rows, ["text"], pl.sum("spent").round(6), pl.any("by_exact"), firsts)
     whole = whole.filter(_is_blocked(account)).with_columns(several=pl.col("text").is_in(_in_several(rows)))
     # Its reason names a loss of the ad group in which it cost most.
     whole = explained(account, whole).with_columns(pl.when(~pl.col("several")).then(pl.col(IN_ACCOUNT)).name.keep())
@@ -57,24 +54,10 @@ def _in_several(rows: pl.DataFrame) -> pl.Series:
 
 def _is_blocked(account: Account) -> pl.Expr:
     spent = pl.col("spent")
-    tried = (spent >= _SPENT) | ((pl.col("clicks") >= _CLICKS) & (spent >= _TRIFLE))
+    covers = pl.col("coverage").fill_null(0.0)
+    tried = (pl.col("clicks") >= _CLICKS) & (spent >= covers.clip(_SPENT)) & (covers < _CORE)
     margin = OVERSPEND + _CAUTION * spent
     clearly = pl.col("cpc") > margin * due(account, pl.col("conversion_rate"), pl.col("worth"))
     # The platform takes what an exact keyword triggers for its close variant. Only its own clicks outweigh that.
-    by_forecast = tried & clearly & ~pl.col("by_exact") & ~pl.col("core")
+    by_forecast = tried & clearly & ~pl.col("by_exact")
     return (pl.col("verdict") == "waste") & (pl.col("conversions") == 0) & (by_forecast | (spent >= REVIEW_AT))
-
-
-def _coverage(account: Account) -> pl.DataFrame:
-    """How much of what its ad group sells each clicked term names, from 0 to 1.
-
-    A word counts by the square of its share of the ad group's conversions. So where most searches that convert say
-    `wall basket`, `woven wall basket` has nearly all of it, and `wall decor` half.
-    """
-    sales = pl.col("conversions").fill_null(0) + _CLICKS_COUNT * pl.col("clicks") / pl.sum("clicks").over(IN_ACCOUNT)
-    rows = forecasts(account).filter(pl.col("clicks") > 0).select(*TERM, share=sales)
-    rows = rows.with_columns(pl.col("share") / pl.sum("share").over(IN_ACCOUNT))
-    stem = *IN_ACCOUNT, "stem"
-    words = with_stems(rows, account.language).with_columns(part=pl.sum("share").over(stem) ** 2)
-    whole = (pl.col("part") / pl.len().over(stem)).sum().over(IN_ACCOUNT)
-    return words.with_columns(pl.col("part") / whole).group_by(TERM).agg(coverage=pl.sum("part").round(6))

@@ -12,9 +12,10 @@ from cobid.reports.tables import IN_ACCOUNT
 from cobid.suggest.harvest.bids import BID, gain_at, within_limits
 from cobid.suggest.harvest.reasons import reasons
 from cobid.suggest.harvest.routing import routed
-from cobid.suggest.harvest.themes import groups_of, is_typical, numbered, same_products
+from cobid.suggest.harvest.themes import groups_of, numbered, same_products
+from cobid.terms.coverage import coverage
 from cobid.terms.forecast import forecasts, pooled
-from cobid.terms.forecast.history import FIGURES
+from cobid.terms.forecast.history import FIGURES, TERM
 from cobid.terms.forecast.losses import overspent
 from cobid.terms.forecast.worth import FORECASTS
 from cobid.terms.meanings import meanings
@@ -26,7 +27,7 @@ _LEAST_IMPRESSIONS = 5  # under which a search that was clicked once will seldom
 WAITS = "it waits until a download shows a running ad group for it in"
 _MANY_SEARCHES = 200
 _UNPROVEN, _NEEDS_TWO = pl.col("unproven"), "and needs two conversions to prove itself"
-_LEAST_FIT = 0.3
+_LEAST_FIT, _LEAST_COVERAGE = 0.3, 0.4
 _CLICKS, _CONVERSIONS = pl.col("clicks").fill_null(0), pl.col("conversions").fill_null(0)
 _CONVERTED, _OPEN = _CONVERSIONS > 0, pl.col("why_not").is_null()
 _PAYS = (pl.col("worth") >= pl.col("cpc")).fill_null(True)
@@ -98,12 +99,12 @@ def _considered(account: Account) -> pl.DataFrame:
     """Searches with evidence: a conversion anywhere, or some clicks in one campaign. `why_not` rules some out."""
     rows = forecasts(account)
     large = rows["text"].n_unique() >= _MANY_SEARCHES
-    converts, clicked = _CONVERTED.any().over("text"), _CLICKS.sum().over("campaign", "text") >= _LEAST_CLICKS
-    rows = rows.filter((converts | clicked).any().over("text"))
+    evident = _CONVERTED.any().over("text") | (_CLICKS.sum().over("campaign", "text") >= _LEAST_CLICKS)
+    rows = rows.with_columns(evident=evident).filter(pl.any("evident").over("text"))
     converting_clicks = pl.min_horizontal(_CONVERSIONS, _CLICKS.clip(1)).sum()
     overall = pooled(account, rows, ["text"], (converting_clicks >= 2).alias("proven"))
     overall = overall.select("text", "proven", conversions_anywhere=_CONVERSIONS, loses=~account.meets_target & ~_PAYS)
-    rows = rows.filter(converts | clicked).join(overall, "text", maintain_order="left")
+    rows = rows.filter("evident").join(overall, "text", maintain_order="left")
     meant = meanings(account).select("text", "kind", "name", "intent", "place", "unwanted", "confidence")
     rows = numbered(account, rows.join(meant, "text", maintain_order="left"), "source")
     # One conversion can be chance, or the sale of another product after the click. A small account has few such
@@ -115,8 +116,9 @@ def _considered(account: Account) -> pl.DataFrame:
     rows = _unless(rows, (pl.col("kind") == "off topic") & ~pl.col("proven"), _UNWANTED["off topic"])
     guessed_rival = (pl.col("kind") == "rival") & (pl.col("confidence") < 1)
     rows = _unless(rows, _UNPROVEN & guessed_rival, f"it may name a rival, {_NEEDS_TWO}")
-    unlike = _UNPROVEN & ~pl.lit(is_typical(account, rows))
-    return _unless(rows, unlike, f"it is unlike its ad group's other searches, {_NEEDS_TWO}")
+    near = rows.select(TERM).join(coverage(account), TERM, "left", nulls_equal=True, maintain_order="left")
+    unlike = near["unsold_word"] & (near["coverage"] < _LEAST_COVERAGE)
+    return _unless(rows, _UNPROVEN & unlike, f"it is unlike what its ad group sells, {_NEEDS_TWO}")
 
 
 def _checked(account: Account, rows: pl.DataFrame) -> pl.DataFrame:

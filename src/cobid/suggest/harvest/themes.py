@@ -10,12 +10,13 @@ from cobid.platforms.limits import is_asin
 from cobid.reports.tables import IN_ACCOUNT
 from cobid.terms.forecast import forecasts
 from cobid.terms.meanings import meanings_of
-from cobid.terms.stems import stems_of, with_stems
+from cobid.terms.stems import with_stems
 from cobid.text import Language, normalise_all
 
 _ALIKE = 0.5  # the cosine of two ad groups' searches from which they may advertise one product
 _NEARLY_AS_ALIKE = 0.9
-_FEW_SEARCHES, _FEW_SALES, _TYPICAL = 40, 8, 0.7
+_FEW_SALES = 8
+_SELLS_AS_WELL = 0.5  # of the conversions that an ad group would have had at the rate of another
 _MANY_NAMES = 3  # an ad group that bids on this many rivals is for any rival
 
 
@@ -102,38 +103,13 @@ def mixed_groups(account: Account) -> pl.Series:
     return shares.filter(pl.max("weight").over("group") < 1 / 3)["group"].unique()
 
 
-def is_typical(account: Account, rows: pl.DataFrame) -> pl.Series:
-    """Whether most words of each search (`source, text, place, name`) are common in the ad group that got it.
-
-    A place, a name and a number do not count. In an ad group with few searches, every search is typical.
-    """
-    seen = _searched(account).group_by(source="group", stem="stem").agg(searches=pl.len())
-    sizes = numbered(account, forecasts(account), "source")["source"].value_counts()
-    common = pl.concat(
-        [
-            seen.filter(pl.col("searches") > 3).drop("searches"),
-            keyword_stems(account).select(source="group", stem="stem"),
-        ]
-    )
-    rows = rows.with_row_index("row")
-    named = stems_of(
-        rows.select(pl.concat_str("place", "name", separator=" ", ignore_nulls=True).str.to_lowercase()).to_series(),
-        account.language,
-    )
-    found = stems_of(rows["text"], account.language).filter(~pl.col("stem").str.contains(r"\d"))
-    found = found.join(named, ["row", "stem"], "anti").join(rows.select("row", "source"), "row")
-    found = found.join(common.unique().with_columns(common=True), ["source", "stem"], "left")
-    shares = found.group_by("row").agg(share=pl.col("common").fill_null(False).mean())
-    rows = rows.join(shares, "row", "left", maintain_order="left").join(sizes, "source", "left", maintain_order="left")
-    return rows.select((pl.col("share").fill_null(1.0) > _TYPICAL) | (pl.col("count") < _FEW_SEARCHES)).to_series()
-
-
 @per_account
 def same_products(account: Account) -> pl.DataFrame:
     """`source, group, sure, likely`: the ad groups that may advertise the product of each source ad group.
 
     `sure` is where the files name the product. Without that, ad groups with much the same searches may share one. It is
-    `likely` unless another source of the same sort resembles `group` clearly more.
+    `likely` unless another source of the same sort resembles `group` clearly more, or `group` sells far less for its
+    clicks.
     """
     groups = groups_of(account)
     products = pl.concat(
@@ -156,5 +132,11 @@ def same_products(account: Account) -> pl.DataFrame:
     both_known = pl.all_horizontal(pl.col("source", "group").is_in(products["group"].implode()))
     guessed = pl.concat(pairs).filter(pl.col("source") != pl.col("group"), ~both_known)
     closest = pl.max("likeness").over("group", pl.lit(groups["automatic"]).gather("source"))
-    guessed = guessed.select("source", "group", sure=False, likely=pl.col("likeness") >= _NEARLY_AS_ALIKE * closest)
+    figures = numbered(account, forecasts(account)).group_by("group").agg(pl.sum("clicks", "conversions"))
+    figures = groups.select("group").join(figures, "group", "left", maintain_order="left").fill_null(0)
+    clicks, sales = pl.lit(figures["clicks"]), pl.lit(figures["conversions"])
+    expected = clicks.gather("group") * sales.gather("source") / clicks.gather("source").clip(1)
+    sells = sales.gather("group") + 1 >= _SELLS_AS_WELL * (expected + 1)
+    likely = (pl.col("likeness") >= _NEARLY_AS_ALIKE * closest) & sells
+    guessed = guessed.select("source", "group", sure=False, likely=likely)
     return pl.concat([sure.with_columns(sure=True, likely=True), guessed])
