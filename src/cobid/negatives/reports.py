@@ -53,7 +53,7 @@ def _summarise(account: Account, rows: pl.DataFrame, options: NegativeOptions) -
         account.note(f"{', '.join(totals)}.", Fix("To export a row that is not a block, put yes in its accept column."))
     if rows.filter(verdict="watch", match_type="phrase").height:
         account.note(
-            "Searches for other firms convert here, so most of their names are not proposed.",
+            "Searches for other firms may pay here, so most of their names are not proposed.",
             'To block them all, put block = ["rivals"] in the profile.',
         )
     waiting = rows.filter(verdict="block", match_type="phrase", checks="partial").height

@@ -82,7 +82,9 @@ def _open_terms(yardstick: Yardstick) -> pl.DataFrame:
     terms = terms.join(meanings(account)["text", "kind", "confidence", "unwanted"], "text")
     # Without a forecast, all that is known of a click's worth is that an unwanted one has none.
     worth = pl.col("worth").fill_null(pl.when(pl.col("unwanted").is_not_null()).then(0.0))
-    return terms.with_columns(weight=weight, gain=pl.col("monthly_clicks") * (pl.col("cpc") - worth)).sort(pl.struct(TERM).hash())
+    return terms.with_columns(weight=weight, gain=pl.col("monthly_clicks") * (pl.col("cpc") - worth)).sort(
+        pl.struct(TERM).hash()
+    )
 
 
 def _note_gaps(account: Account) -> None:

@@ -46,7 +46,7 @@ class Harvest(Part):
         rows = rows.with_columns(
             group=pl.coalesce("group", "source"),
             elsewhere=pl.col("group").is_null(),
-            term=network.terms.find(rows["text"].to_list()),
+            term=network.terms.find(rows["text"]),
         )
         return cls(rows.sort("group", "term", *IN_ACCOUNT))
 

@@ -41,13 +41,13 @@ class Judgement(Part):
             number = np.array([network.number_of(account)])
             meant = meanings(account)
             meant = pl.concat([meant, meanings_of(account, _others(account, network))])
-            keys.append(pack(number, network.terms.find(meant["text"].to_list())))
+            keys.append(pack(number, network.terms.find(meant["text"])))
             kinds.append(meant["kind"].replace_strict(KINDS, range(len(KINDS))).to_numpy())
             unwanted.append(keys[-1][(meant["unwanted"].is_not_null() | (meant["kind"] == "off topic")).to_numpy()])
             if account.searches.height:
                 negatives.append(proposed_negatives(account).select(list(_PROPOSAL)))
                 hit = blocked(negatives[-1], network.terms.texts, account.platform)["text_row"].to_numpy()
-                wasted.append(pack(number, np.append(hit, network.terms.find(losers(account).to_list()))))
+                wasted.append(pack(number, np.append(hit, network.terms.find(losers(account)))))
         distinct, first = np.unique(np.concatenate(keys), return_index=True)
         return cls(
             np.unique(np.concatenate(wasted)),
@@ -92,4 +92,4 @@ def _others(account: Account, network: Network) -> pl.Series:
         own = own.filter(~own.is_in(account.language.stop_words))
         logged = logged.filter(words_all(logged).list.eval(pl.element().is_in(own.implode())).list.any())
     texts = pl.concat([keywords, logged]).unique().sort()
-    return texts.filter(~texts.is_in(searched.implode()).to_numpy() & (network.terms.find(texts.to_list()) >= 0))
+    return texts.filter(~texts.is_in(searched.implode()).to_numpy() & (network.terms.find(texts) >= 0))
