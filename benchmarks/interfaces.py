@@ -1,11 +1,13 @@
 """Time the account commands through the command, Python and HTTP, on made-up reports of several sizes.
 
-    python benchmarks/interfaces.py [ROWS...]       300, 30,000 and 300,000 rows by default
+    python benchmarks/interfaces.py [ROWS...] [--calls advise ...] [--through command python http]
 
+It makes 300, 30,000 and 300,000 rows by default.
 The command and Python start from the file, in a new process each. HTTP is the second request to a running server, whose
 first has paid for reading and fitting; that time is printed too.
 """
 
+import argparse
 import json
 import sys
 import time
@@ -20,6 +22,7 @@ from commands import COBID, measure
 from serve import serving
 
 CALLS = ("advise", "terms", "suggest", "negatives", "report", "gap")
+INTERFACES = ("command", "python", "http")
 
 
 def request(port, call, body):
@@ -31,7 +34,7 @@ def request(port, call, body):
     return time.perf_counter() - start
 
 
-def time_all(rows, folder):
+def time_all(rows, folder, calls, through):
     report, rival = folder / "search_terms.csv", folder / "rival.csv"
     table = search_terms(np.random.default_rng(0), rows, "USD")
     table.write_csv(report)
@@ -40,21 +43,29 @@ def time_all(rows, folder):
         rival
     )
     print(f"{table.height:,} rows")
-    for call in CALLS:
+    for call in calls:
         output = folder / ("out.html" if call == "report" else "out.csv")
-        measure(f"  {call}, command", *COBID, call, report, "-o", output, *["--rival", rival] * (call == "gap"))
-        given = f"rival={str(rival)!r}" * (call == "gap")
-        measure(
-            f"  {call}, Python", sys.executable, "-c", f"import cobid; cobid.build({str(report)!r}).{call}({given})"
-        )
+        if "command" in through:
+            measure(f"  {call}, command", *COBID, call, report, "-o", output, *["--rival", rival] * (call == "gap"))
+        if "python" in through:
+            given = f"rival={str(rival)!r}" * (call == "gap")
+            script = f"import cobid; cobid.build({str(report)!r}).{call}({given})"
+            measure(f"  {call}, Python", sys.executable, "-c", script)
+    if "http" not in through:
+        return
     with serving(str(report)) as port:
-        for call in CALLS:
+        for call in calls:
             body = {"rival": [{"name": rival.name, "text": rival.read_text()}]} if call == "gap" else {}
             first, second = (request(port, call, body) for _ in range(2))
             print(f"{f'  {call}, HTTP':40}{second:7.1f} s, after {first:.1f} s", flush=True)
 
 
 if __name__ == "__main__":
-    for size in map(int, sys.argv[1:] or (300, 30_000, 300_000)):
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("rows", type=int, nargs="*", default=[300, 30_000, 300_000])
+    parser.add_argument("--calls", nargs="+", choices=CALLS, default=CALLS)
+    parser.add_argument("--through", nargs="+", choices=INTERFACES, default=INTERFACES)
+    options = parser.parse_args()
+    for size in options.rows:
         with TemporaryDirectory() as scratch:
-            time_all(size, Path(scratch))
+            time_all(size, Path(scratch), options.calls, options.through)

@@ -85,22 +85,20 @@ def sparse_product(
     begins, sizes = matrix.extents(query.items)
     if limits is not None:
         sizes = np.minimum(sizes, limits)
-    nothing = Lists(np.zeros(len(query) + 1, np.int64), _NO_IDS)
-    wanted, without = (nothing if lists is None else lists for lists in (wanted, without))
+    nothing = np.zeros(len(query) + 1, np.uint64), _NO_IDS.view(np.uint32)
+    wanted_starts, wanted_ids = nothing if wanted is None else wanted.unsigned()
+    without_starts, without_ids = nothing if without is None else without.unsigned()
     entries = np.minimum(query.row_sums(sizes), width)
     depths = np.minimum(entries, depth)
-    room = int(depths.sum()) + len(wanted.items)
-    slots = int((entries + wanted.sizes()).max(initial=0)) + 2
+    room = int(depths.sum()) + len(wanted_ids)
+    slots = int((entries if wanted is None else entries + wanted.sizes()).max(initial=0)) + 2
     values = matrix.values if isinstance(matrix, Matrix) else _NO_VALUES
-    ends, items, sums = (
-        np.zeros(len(query) + 1, np.int64),
-        np.empty(room, np.int32),
-        np.empty((len(weights), room), "f4"),
-    )
+    ends, items = np.zeros(len(query) + 1, np.int64), np.empty(room, np.int32)
+    sums = np.empty((len(weights), room), np.float32)
     peaks, places = np.empty(room, np.int64), np.empty(sizes.max(initial=0), np.uint32)
     _sparse_product(
         query.unsigned()[0], begins.view(np.uint64), sizes.astype(np.uint64), weights, matrix.unsigned()[1], values,
-        wanted.unsigned()[0], wanted.items, *without.unsigned(), priority, depths,
+        wanted_starts, wanted_ids.view(np.int32), without_starts, without_ids, priority, depths,
         scratch.zeros(width + 1).view(np.uint32), places, np.empty(slots, np.int32), np.zeros((len(weights), slots)),
         np.zeros(slots, np.int64), np.empty(slots, np.int64), ends, items, sums, peaks,
     )  # fmt: skip

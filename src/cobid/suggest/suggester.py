@@ -79,7 +79,7 @@ def _suggest(
     if options.method == "best":
         import scipy.linalg  # noqa: F401  Both sides import parts of SciPy, which two threads must not begin at once
     if harvested and not parts.has("harvest"):
-        side_by_side(lambda: (parts.judgement, parts.harvest), lambda: (parts.vocabulary, load_kernel()))
+        side_by_side(lambda: (parts.judgement, parts.harvest), lambda: _prepare_wording(parts))
     these, beside = _NEEDS[options.method]
     if len(targets) and not parts.has(*these, *beside):
         side_by_side(lambda: list(map(parts.get, these)), lambda: list(map(parts.get, beside)))
@@ -106,3 +106,8 @@ def _suggest(
     if table.is_empty():
         explain_empty(asked, filter, parts.demand)
     return table, candidates["ad"]
+
+
+def _prepare_wording(parts: "Parts") -> None:
+    parts.get("vocabulary")
+    load_kernel()

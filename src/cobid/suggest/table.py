@@ -44,8 +44,8 @@ def run(
         candidates["ad"] = order[candidates["ad"]]
         return candidates.take(ranges(offsets(sizes)[back], sizes[back]))
     borders = np.flatnonzero(_begins(campaign))
-    at_once = np.clip(len(targets) // 32, *_ADS_AT_ONCE)
-    cuts = [*borders[np.diff(borders // at_once, prepend=-1) > 0].tolist(), len(targets)]
+    at_once = min(max(len(targets) // 32, _ADS_AT_ONCE[0]), _ADS_AT_ONCE[1])
+    cuts = [*borders[_begins(borders // at_once)].tolist(), len(targets)]
 
     def chunk(span: tuple[int, int]) -> Candidates:
         candidates = method(targets.take(np.arange(*span)))
@@ -62,7 +62,7 @@ def run(
 
 def _begins(campaign: Array) -> Array:
     """Whether each ad is the first of its campaign. A new ad is."""
-    begins: Array = (np.diff(campaign, prepend=-1) != 0) | (campaign < 0)
+    begins: Array = (campaign != np.concatenate([[-1], campaign[:-1]])) | (campaign < 0)
     return begins
 
 

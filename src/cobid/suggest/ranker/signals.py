@@ -8,7 +8,7 @@ import numpy as np
 from cobid.cobidding.classes import Classes
 from cobid.cobidding.similarity import Similarity
 from cobid.cobidding.top import Product, sparse_product
-from cobid.core.arrays import Array, Lists, Matrix, find, find_few, pack
+from cobid.core.arrays import Array, ByPair, Lists, Matrix, find, find_few, pack
 from cobid.suggest.ranker.features import COBIDDING, FEATURES
 from cobid.suggest.wording.compare import MEASURES, compare
 from cobid.suggest.wording.phrases import Phrases
@@ -210,15 +210,17 @@ class Signals:
 
 
 class _SetCounts:
-    """Counts the sets that hold a term, less those of the ad itself."""
+    """Counts the sets that hold a term, less those of the ad itself. A new ad has none."""
 
     def __init__(self, signals: Signals, own_sets: Lists) -> None:
-        self._classes = signals.classes
-        own = signals.classes.in_set.take(own_sets.items)
-        self._keys, counts = np.unique(pack(own_sets.rows()[own.rows()], own.items), return_counts=True)
-        self._counts = np.append(counts, 0)
+        self._classes, self._own = signals.classes, None
+        if len(own_sets.items):
+            own = signals.classes.in_set.take(own_sets.items)
+            self._own = ByPair.counting(own_sets.rows()[own.rows()], own.items)
 
     def elsewhere(self, terms: Lists) -> Array:
         of_term = self._classes.of(terms.items)
-        own = self._counts[find_few(self._keys, pack(terms.rows(), of_term))]
-        return np.where(of_term >= 0, self._classes.sets.extents(of_term)[1] - own, 0).astype(np.float32)
+        counts = self._classes.sets.extents(of_term)[1]
+        if self._own is not None:
+            counts -= self._own.values[find_few(self._own.keys, pack(terms.rows(), of_term))]
+        return np.where(of_term >= 0, counts, 0).astype(np.float32)

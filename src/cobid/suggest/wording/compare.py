@@ -63,12 +63,13 @@ def compare(seeds: Phrases, ads: Lists, pool: Phrases, candidates: Lists, gram_w
     own = min(int(own_words.sizes().max(initial=0)), len(seeds.stem)) + 1
     met = min(int(candidates.sizes().max(initial=0)) * MOST_WORDS, len(pool.stem)) + 1
     by_word, by_gram = np.empty((2, own, size), np.float32)
+    word_sums, gram_sums, contained = np.empty((3, size), np.float32)
     slot, head = scratch.zeros(max(len(seeds.stem), len(pool.stem))), scratch.zeros(GRAM_BUCKETS, 1)
     _compare(
         *seeds.words.unsigned(), *seeds.grams.unsigned(), seeds.stem, seeds.idf, seeds.square,
         *pool.words.unsigned(), *pool.grams.unsigned(), pool.stem, pool.idf, pool.square, pool.has_digit,
         *ads.unsigned(), *candidates.unsigned(), gram_weight, slot.view(np.uint32), head.view(np.uint32),
-        np.empty(links, _LINK), np.zeros(own, _OWN), np.empty(met, _MET), *np.empty((3, size), np.float32),
+        np.empty(links, _LINK), np.zeros(own, _OWN), np.empty(met, _MET), word_sums, gram_sums, contained,
         by_word, by_gram, np.empty((met, size), np.float32), np.zeros((own, own // 64 + 1), np.int64),
         np.empty(_HEAVIEST, np.uint32), np.empty(_HEAVIEST, np.float32), rows, nearest,
     )  # fmt: skip
