@@ -76,6 +76,7 @@ def test_text_stays_text_and_nobody_is_named():
     assert not tags(page) & {"img", "script", "link", "a", "src", "href", "onerror"}
     assert words(page).count(MARKUP) >= 3
     assert "rival tent" in words(page)
+    assert "Only the names that we are surest of" in words(page)
     assert not re.search("jane|example|0134|•", page)
 
 

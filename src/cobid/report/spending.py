@@ -153,7 +153,7 @@ def _searched_for(account: Account) -> Html:
     listed = _breakdown(
         account, "name", "Name", lambda name, example: explained(name, example and quoted(example)), rows
     )
-    return joined([tag("p", told + " These names are the largest." * bool(listed)), listed])
+    return joined([tag("p", told + " Only the names that we are surest of are listed." * bool(listed)), listed])
 
 
 def _by(account: Account, key: str, rows: pl.DataFrame | None = None) -> pl.DataFrame:
