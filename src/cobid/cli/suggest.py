@@ -1,6 +1,6 @@
 """`cobid suggest`, on this machine or on Spark."""
 
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +28,11 @@ def suggest(
         _on_spark(sources, output, format, master, options)
         return
     check_local([*sources, output or ""], master)
-    from cobid.suggest.wording.compare import compiling_ahead
+    with ExitStack() as stack:
+        if options["method"] in (None, "best"):
+            from cobid.suggest.wording.compare import compiling_ahead
 
-    with compiling_ahead() if options["method"] in (None, "best") else nullcontext():
+            stack.enter_context(compiling_ahead())
         tables.suggest(list(map(Path, sources)), None if output is None else Path(output), format, **options)
 
 

@@ -51,16 +51,17 @@ def thread_map(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
             future.cancel()
 
 
-def side_by_side(work: Callable[[], object], other: Callable[[], object]) -> None:
-    """Do `other` on a thread of its own meanwhile. Both may use the pool."""
+def side_by_side(work: Callable[[], R], other: Callable[[], object]) -> R:
+    """The result of `work`. Do `other` on a thread of its own meanwhile. Both may use the pool."""
     if thread_count() == 1 or threading.current_thread().name.startswith(_PREFIX):
-        work()
+        result = work()
         other()
-        return
+        return result
     with ThreadPoolExecutor(1) as helper:
         done = helper.submit(copy_context().run, other)
-        work()
+        result = work()
         done.result()
+    return result
 
 
 def spans(total: int, size: int) -> list[tuple[int, int]]:

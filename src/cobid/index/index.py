@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -12,11 +13,10 @@ import polars as pl
 from cobid.account.accounts import Accounts
 from cobid.account.network import Network
 from cobid.account.profile import profile_beside, read_profile, stated
-from cobid.cobidding.similar import similar_tables
 from cobid.core.errors import CobidError
 from cobid.core.messages import Fix
 from cobid.core.progress import note
-from cobid.index.parts import Parts
+from cobid.core.threads import side_by_side
 from cobid.index.store import check_destination, is_index, open_index, write_index
 from cobid.options.advise import AdviseOptions
 from cobid.options.competitors import CompetitorOptions
@@ -35,13 +35,17 @@ from cobid.platforms.personal import without_personal
 from cobid.reports import read_tables
 from cobid.reports.tables import Tables
 from cobid.review.folder import ReviewFolder, rejected_in
-from cobid.suggest.suggester import suggest, suggest_batch
+
+if TYPE_CHECKING:
+    from cobid.index.parts import Parts
 
 
 class Index:
     """An account or a network, ready for questions. Get one from `build` or `load`. Threads may share it."""
 
-    def __init__(self, source: Tables | Parts) -> None:
+    def __init__(self, source: "Tables | Parts") -> None:
+        from cobid.index.parts import Parts
+
         self._parts = source if isinstance(source, Parts) else Parts(tables=source)
 
     @property
@@ -71,7 +75,7 @@ class Index:
         profile = folder.profile(self.accounts).overridden(**stated(self.profile))
         return Index(self._parts.under(profile, folder.memory(self.accounts)))
 
-    def _for(self, options: AccountOptions) -> tuple[Parts, pl.DataFrame | None]:
+    def _for(self, options: AccountOptions) -> tuple["Parts", pl.DataFrame | None]:
         """The parts under the profile as a call overrides it, and the keywords that were rejected in review."""
         index, decisions = self, options.decisions
         if isinstance(decisions, str | PathLike):
@@ -130,12 +134,16 @@ class Index:
 
         A new ad with an `ad_group` is filtered and placed as part of that group.
         """
+        from cobid.suggest.suggester import suggest
+
         parts, rejected = self._for(options)
         return suggest(parts, options, rejected)
 
     @takes(BatchOptions)
     def suggest_batch(self, options: BatchOptions) -> pl.DataFrame:
         """`suggest` for many new ads at once. The column `ad` is each one's place in `ads`."""
+        from cobid.suggest.suggester import suggest_batch
+
         parts, rejected = self._for(options)
         return suggest_batch(parts, options, rejected)
 
@@ -166,6 +174,8 @@ class Index:
     @takes(SimilarOptions)
     def similar_batches(self, options: SimilarOptions) -> Iterator[pl.DataFrame]:
         """The rows of `similar`, a batch at a time, for tables too large to hold."""
+        from cobid.cobidding.similar import similar_tables
+
         classes, similarity = self._parts.classes, self._parts.similarity(options)
         if len(similarity.neighbours.items) == np.count_nonzero(similarity.within[classes.members.sizes() == 1]):
             no_ads = "The data has no ads: give an ad,keyword table or a report."
@@ -197,12 +207,17 @@ def build(options: ReadOptions) -> Index:
         return load(indexes[0])
     profile = read_profile(profile_beside(listed))
     reading = replace(options, one_account=options.one_account or profile.one_account)
-    tables = read_tables(**vars(reading))
+    # Importing the parts, with Numba, takes about as long as reading a large file does.
+    tables = side_by_side(lambda: read_tables(**vars(reading)), lambda: import_module("cobid.index.parts"))
+    from cobid.index.parts import Parts
+
     return Index(Parts(profile=profile, tables=tables))
 
 
 def load(path: str | PathLike[str]) -> Index:
     """Open a saved index. Its files are memory-mapped, so this is quick at any size."""
+    from cobid.index.parts import Parts
+
     parts = Parts(stored := open_index(Path(path)))
     if not stored.versions:  # format 1 kept searches with personal data as they were
         tables = parts.tables
