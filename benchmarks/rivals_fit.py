@@ -38,14 +38,15 @@ GROUPS = {
     "shared words": ["words", "followers"],
     "shared slots": ["slots", "slot count"],
     "embeddings": ["context", "following", "market"],
-    "general vectors of names": ["meaning", "close meaning", "famous meaning", "both famous", "both meant"],
-    "general vectors of associates": ["subject", "meaning and subject"],
+    "general vectors of names": ["meaning", "close meaning", "famous meaning", "both famous"],
+    "general vectors of associates": ["trade", "close trade"],
     "volume": ["volume gap", "queries", "evidence"],
     "not searched together": ["together", "own model"],
     "x vs y": ["versus"],
-    "behaviour and form": ["behaviour", "both phrases", "same head", "same tail"],
+    "behaviour and form": ["behaviour", "same head"],
     "crowding": ["like all", "like its nearest"],
     "agreement": ["agreement"],
+    "lead": ["lead"],
 }
 
 
@@ -73,6 +74,7 @@ class Case:
     mined: Market
     ranker: RivalRanker
     seed: str
+    queries: int
     keys: set
     rows: np.ndarray
     signals: dict
@@ -129,31 +131,30 @@ def cases_of(name, log, brand, markets):
             brands = {key for key in keys if not any(key.startswith(other) for other in keys - {key})}
             group = f"{market['file']}/{name}"
             possible = min(TOP, len(brands) - 1)
-            yield Case(
-                group, name, market["market"], mined, ranker, seed.text, keys, rows, signals, between, rival, possible
-            )
+            about = group, name, market["market"], mined, ranker, seed.text, len(seed.queries)
+            yield Case(*about, keys, rows, signals, between, rival, possible)
 
 
 def fit_rivals(cases, without=()):
-    """`Weights.first` and `.rival`: a regression on the signals, and another with the crowding and agreement it gives.
-
-    Both learn to order one seed's candidates, and not which seeds have many rivals. A last fit of one slope and one
-    intercept makes the scores chances.
-    """
+    """`Weights.first` learns only to order each seed's candidates. `.rival` then learns each one's chance."""
     fixed = FIXED | dict.fromkeys(without, 0.0)
+    fixed |= {f"{name}, by evidence": 0.0 for name in fixed}
     y, sizes = np.concatenate([case.rival for case in cases]), [len(case.rows) for case in cases]
 
-    def regress(signals):
+    def table(signals):
         names = [name for name in signals[0] if name not in fixed]
-        x = np.vstack([np.column_stack([some[name] for name in names]) for some in signals])
-        found = softmax_regression(x, y, sizes)
-        return dict(zip(names, found, strict=True)), x @ found
+        return names, np.vstack([np.column_stack([some[name] for name in names]) for some in signals]).astype(float)
 
-    first = FIXED | regress([case.signals for case in cases])[0]
-    first |= {name: 0.0 for name in without if name in cases[0].signals}
-    second, odds = regress([graph.with_neighbours(case.signals, case.between, first) for case in cases])
-    last = LogisticRegression().fit(odds[:, None], y)
-    rival = {name: weight * last.coef_[0, 0] for name, weight in second.items()} | {"bias": last.intercept_[0]}
+    names, x = table([case.signals for case in cases])
+    first = {name: weight for name, weight in fixed.items() if name in cases[0].signals}
+    first |= dict(zip(names, softmax_regression(x, y, sizes), strict=True))
+    names, x = table(
+        [graph.with_evidence(graph.with_neighbours(case.signals, case.between, first), case.queries) for case in cases]
+    )
+    centre, spread = x.mean(axis=0), x.std(axis=0) + 0.02
+    last = LogisticRegression(C=0.02).fit((x - centre) / spread, y)
+    found = last.coef_[0] / spread
+    rival = dict(zip(names, found, strict=True)) | {"bias": last.intercept_[0] - centre @ found}
     fitted = {"first": first, "rival": fixed | rival}
     return {part: {name: round(float(weight), 4) for name, weight in some.items()} for part, some in fitted.items()}
 
@@ -180,9 +181,10 @@ def answer(case, method):
 
 
 def nearest(case, way):
-    """A plain alternative: the keywords nearest to the seed by a language model's vectors, or by LDA on profiles."""
+    """A plain alternative: the words nearest to the seed by a language model's vectors, or by LDA on profiles."""
     mined, seed = case.mined, find_seed(case.mined.log, case.mined.names, case.seed)
-    rows = np.flatnonzero(mined.associations.keywords & (np.arange(len(mined.names)) != seed.row))
+    single = mined.names.words.sizes() == 1  # phrases would fill the answer with the seed's own products
+    rows = np.flatnonzero(mined.associations.keywords & single & (np.arange(len(mined.names)) != seed.row))
     if way == "vectors":
         likeness = case.ranker.embeddings.meaning @ case.ranker.seed_side(mined.log, seed).embeddings.meaning[0]
     else:

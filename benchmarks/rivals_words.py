@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from rivals_encoder import Encoder
-from wordfreq import top_n_list
+from wordfreq import get_frequency_dict, top_n_list
 
 from cobid.competitors.knowledge import CLASSES, DIMENSIONS, STEPS, TABLE
 from cobid.terms.kinds import words as general
@@ -21,25 +21,43 @@ from cobid.terms.kinds import words as general
 sys.path.append(str(Path(__file__).with_name("kinds")))
 from word_table import likeness, packed
 
-EVERY_WORD, NAMES_ONLY = 40_000, 160_000  # how far down English, from the commonest word, the table goes
+EVERY_WORD, NAMES_ONLY = 40_000, 160_000  # how far down English, from the commonest word, single words are taken
+PART = 2e-6  # the least frequency of each half of a two-word name
+LIKE_FIRM = 0.05, 0.01  # the least likeness to a firm for which a two-word name, and a rare word, is kept
+
+
+def texts(ordinary):
+    """Common words, rarer ones that no dictionary has, and two-word names, which people write as one: `statefarm`."""
+    frequency = get_frequency_dict("en")
+    words = [word for word in frequency if re.fullmatch("[a-z][a-z0-9]+", word)]
+    yield from (word for rank, word in enumerate(words[:NAMES_ONLY]) if rank < EVERY_WORD or word not in ordinary)
+    for word in (word for word in words if word not in ordinary and len(word) > 5):
+        halves = ((word[:cut], word[cut:]) for cut in range(3, len(word) - 2))
+        rarer, pair = max((min(frequency.get(half, 0) for half in pair), pair) for pair in halves)
+        if rarer >= PART:
+            yield " ".join(pair)
 
 
 def main(cache):
     facts = pl.read_parquet(general.TABLE)
     ordinary = set(facts.filter(pl.col("in_dictionary") > 0, pl.col("proper_noun") == 0)["word"])
     if not cache.exists():
-        common = [word for word in top_n_list("en", 400_000) if re.fullmatch("[a-z][a-z0-9]+", word)][:NAMES_ONLY]
-        words = sorted(word for rank, word in enumerate(common) if rank < EVERY_WORD or word not in ordinary)
+        words = sorted(texts(ordinary))
         np.savez(cache, words=words, vectors=Encoder()(words).astype(np.float16))
     words, vectors = np.load(cache)["words"], general.unit(np.load(cache)["vectors"].astype(np.float32))
+    is_ordinary = np.array([word in ordinary for word in words])
 
     components, variance = principal(vectors, np.ones(len(words)))
-    like = likeness(words, components / (variance * variance[0]) ** 0.25, np.array([w in ordinary for w in words]))
-    # The axes that are kept are those along which firms differ.
-    components = principal(vectors, like["like_firm"])[0]
-    halves = [packed(components[:, start:DIMENSIONS:2]) for start in (0, 1)]
+    like = likeness(words, components / (variance * variance[0]) ** 0.25, is_ordinary)
+    # The axes that are kept are those along which firms differ, and the words for what they sell. They are nearly
+    # whitened, or the first few, which say little of a firm's trade, would decide every cosine.
+    firm = like["like_firm"]
+    components, variance = principal(vectors, firm / firm.sum() + 0.5 * is_ordinary / is_ordinary.sum())
+    halves = [packed((components / variance**0.4)[:, start::2]) for start in (0, 1)]
     columns = {name: (like[f"like_{name}"] * STEPS).round().astype(np.uint8) for name in CLASSES}
-    table = pl.DataFrame({"word": words, **columns, "vector": np.hstack(halves)}).sort("word")
+    table = pl.DataFrame({"word": words, **columns, "vector": np.hstack(halves)})
+    common = table["word"].is_in(top_n_list("en", EVERY_WORD)).to_numpy()
+    table = table.filter(common | (firm > np.where(np.char.count(words, " "), *LIKE_FIRM))).sort("word")
     table.write_parquet(TABLE, compression_level=19, statistics=False, row_group_size=table.height)
     print(f"{table.height:,} words, {TABLE.stat().st_size:,} bytes")
 

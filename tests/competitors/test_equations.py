@@ -81,6 +81,15 @@ def test_agreement_lifts_a_rival_of_rivals():
         assert q[a] == pytest.approx(expit(unary[a] + 0.7 * field), abs=1e-3)
 
 
+def test_lead_is_against_the_five_best_and_evidence_scales_a_copy_of_each_signal():
+    signals = graph.with_neighbours({"u": np.arange(7.0)}, {"b": np.ones((7, 7))}, {"u": 2, "b": 1})
+    assert signals["lead"] == pytest.approx(2 * np.arange(7) - 8)
+    for queries, evidence in (25, 0), (75, 0.25):
+        scaled = graph.with_evidence(signals, queries)
+        assert scaled["u"] == pytest.approx(np.arange(7))
+        assert scaled["u, by evidence"] == pytest.approx(evidence * np.arange(7))
+
+
 def test_crowding_is_high_for_the_members_of_a_tight_group():
     between = np.random.default_rng(0).random((9, 9))
     between[:6, :6] += 5

@@ -232,10 +232,9 @@ def test_general_knowledge_tells_apart_brands_that_are_searched_alike(make_log):
     assert set(found["competitor"][:3]) == set(cars[1:])
 
 
-def test_a_phrase_is_known_as_one_word_or_by_its_words(make_log):
-    market = Market.fit(make_log({f"{name} {n}": 1 for name in ("wal mart", "zorvex drill", "qzx qzy") for n in "12"}))
-    known = known_names(market.log, market.names.words)
-    joined, parted, unknown = (market.names.row(name.split()) for name in ("wal mart", "zorvex drill", "qzx qzy"))
-    assert known.listed[[joined, parted, unknown]].tolist() == [True, False, False]
-    expected = known_words(pl.Series(["walmart", "drill", "qzx"])).vectors
-    assert known.vectors[[joined, parted, unknown]] == pytest.approx(expected, abs=1e-5)
+def test_a_phrase_is_known_as_it_is_or_as_one_word_or_by_its_words(make_log):
+    known_as = {"old navy": "old navy", "jc penney": "jcpenney", "zorvex drill": "drill", "qzx qzy": "qzx"}
+    market = Market.fit(make_log({f"{name} {n}": 1 for name in known_as for n in "12"}))
+    known, rows = known_names(market.log, market.names.words), [market.names.row(name.split()) for name in known_as]
+    assert known.listed[rows].tolist() == [True, True, False, False]
+    assert known.vectors[rows] == pytest.approx(known_words(pl.Series(list(known_as.values()))).vectors, abs=1e-5)

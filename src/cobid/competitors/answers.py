@@ -11,7 +11,7 @@ from cobid.account.account import Account
 from cobid.account.lexicon import find_sorted
 from cobid.competitors import generic, reasons
 from cobid.competitors.associations import Associations
-from cobid.competitors.graph import Side, chances, with_neighbours
+from cobid.competitors.graph import Side, chances, with_evidence, with_neighbours
 from cobid.competitors.log import Log
 from cobid.competitors.matrices import among
 from cobid.competitors.names import MAX_USES, Names, brand_key
@@ -26,7 +26,7 @@ from cobid.terms.meanings import meanings
 from cobid.text import words
 
 _MIN_SCORES = {"rival": 0.04, "brand": 0.08, "product": 0.07}
-GUESS = 0.25  # a name with less chance than this of being a rival is called a guess
+GUESS = 0.5  # a name with less chance than this of being a rival is called a guess
 _MOST_BEHIND = 4.0  # in log odds: a name this far behind the third best is from another market
 _LEAST_BRAND_SHARE = 0.3  # a generic seed's brands need this share of the best one's score
 _OWN_MODEL = 0.35  # a name with this share of its queries beside the seed is no substitute for it
@@ -62,7 +62,8 @@ def best(log: Log, names: Names, ranker: RivalRanker, side: Side, seed: Seed, to
         rows = ranker.candidates(names, seed, similarity)
         rows = rows[~_is_industry_word(log, names, seed, rows)]
         with_seed, pairs = ranker.signals(log, names, seed, side, rows)
-        scores = chances(with_neighbours(with_seed, pairs, stored().first), stored().rival)
+        signals = with_evidence(with_neighbours(with_seed, pairs, stored().first), len(seed.queries))
+        scores = chances(signals, stored().rival)
         scores *= with_seed["own model"] ** 2 < _OWN_MODEL
         odds = logit(scores.clip(1e-9, 1 - 1e-9))
         return rows, scores * (odds >= np.sort(odds)[-3:][:1] - _MOST_BEHIND)

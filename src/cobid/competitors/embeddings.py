@@ -13,6 +13,7 @@ from cobid.core.arrays import Array, Lists
 from cobid.core.parts import Part
 
 _CONTEXT_SIZE, _MARKET_SIZE = 96, 16  # dimensions
+_SUBJECT = 1.2  # the weight of a name's associates against its own words
 _BEHAVIOUR_PREFIXES = ("before", "after", "with", "first", "last", "alone", "rest")
 
 
@@ -33,7 +34,10 @@ class Embeddings(Part):
     volume: Array
     rarest_word: Array  # as a root; see `Log.root`
     first_word: Array  # the root of a phrase's first word, or -1
-    last_word: Array  # and of its last
+
+    def trade(self) -> Array:
+        """What each name deals in, by its own meaning and its associates' together. Either alone can mislead."""
+        return unit(self.meaning + _SUBJECT * self.subject)
 
     def __getitem__(self, rows: Array) -> "Embeddings":
         return Embeddings(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -102,7 +106,6 @@ class Encoder(Part):
             behaviour=unit(np.clip((_behaviours(features) - self.centre) / self.spread, -3, 3)),
             noun=_noun(log, words, features),
             rarest_word=log.root[words.items[rarest_first[words.starts[:-1]]]],
-            last_word=np.where(words.sizes() > 1, log.root[words.items[words.starts[1:] - 1]], -1),
             **known,
         )
 

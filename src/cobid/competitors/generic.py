@@ -6,6 +6,7 @@ import numpy as np
 
 from cobid.competitors.contexts import WORDS
 from cobid.competitors.graph import Side, pair_signals
+from cobid.competitors.matrices import cosines
 from cobid.competitors.names import Names
 from cobid.competitors.ranker import RivalRanker
 from cobid.competitors.seeds import Seed, count_shared_queries
@@ -64,7 +65,9 @@ def neighbours(ranker: RivalRanker, names: Names, seed: Seed, side: Side, simila
     known = ranker.embeddings
     product = known.noun * (1 - known.brand) ** 4 * known.queries / (known.queries + 10)
     rows = ranker.shortlist(names, seed, similarity**2 * product * (known.queries >= 5))
-    alike = {signal: values[0] for signal, values in pair_signals(side, ranker.side(rows)).items()}
-    closeness = (alike["words"] + alike["slots"] + alike["context"]) / 3 * (1 + alike["subject"]) / 2
+    others = ranker.side(rows)
+    alike = {signal: values[0] for signal, values in pair_signals(side, others).items()}
+    subject = cosines(side.embeddings.subject, others.embeddings.subject)[0]
+    closeness = (alike["words"] + alike["slots"] + alike["context"]) / 3 * (1 + subject) / 2
     other = known.rarest_word[rows] != side.embeddings.rarest_word[0]  # `batteries` is no neighbour of `battery`
     return rows, closeness * product[rows] * (1 - alike["together"]).clip(0) * other

@@ -19,6 +19,7 @@ from cobid.core.arrays import Array, find
 
 SignalValues = dict[str, Array]
 _NEAREST = 5
+_WELL_SEARCHED = 25  # queries of a seed: half way from knowing little of it to knowing much
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def pair_signals(left: Side, right: Side) -> SignalValues:
         back = there if left is right else _pick(right.kinds[kind], left.contexts.column(kind, a.rarest_word))
         return np.asarray(np.sqrt(np.maximum(there, back.T)))
 
-    meaning = cosines(a.meaning, b.meaning)
+    meaning, trade = cosines(a.meaning, b.meaning), cosines(a.trade(), b.trade())
     return {
         "words": np.sqrt(products(*words)),
         "followers": np.log1p(products(after[0].sign(), after[1].sign())),
@@ -58,16 +59,13 @@ def pair_signals(left: Side, right: Side) -> SignalValues:
         "close meaning": meaning.clip(0) ** 2,
         "famous meaning": meaning * np.outer(a.fame, b.fame),
         "both famous": np.outer(a.fame, b.fame),
-        "both meant": np.outer(a.meaning.any(axis=1), b.meaning.any(axis=1)),
-        "subject": cosines(a.subject, b.subject),
-        "meaning and subject": cosines(a.meaning, b.subject) + cosines(a.subject, b.meaning),
+        "trade": trade,
+        "close trade": trade.clip(0) ** 2,
         "behaviour": cosines(a.behaviour, b.behaviour),
         "together": named(WORDS),
         "versus": named(VERSUS),
         "volume gap": np.abs(np.log(a.volume)[:, None] - np.log(b.volume)),
-        "both phrases": np.outer(a.last_word >= 0, b.last_word >= 0),
         "same head": (a.first_word[:, None] == b.first_word) & (b.first_word >= 0),
-        "same tail": (a.last_word[:, None] == b.last_word) & (b.last_word >= 0),
     }
 
 
@@ -110,8 +108,21 @@ def crowding(between: Array) -> SignalValues:
 def with_neighbours(with_seed: SignalValues, pairs: SignalValues, first: Mapping[str, float]) -> SignalValues:
     """Each candidate's signals with the seed, and those that the `first` scores of all pairs give it."""
     require_same_names(first, [*with_seed, *pairs])
-    between = weighted_sum(pairs, first)
-    return with_seed | crowding(between) | {"agreement": agreement(between, weighted_sum(with_seed, first))}
+    between, alone = weighted_sum(pairs, first), weighted_sum(with_seed, first)
+    # The same likeness counts for more where the log says little of the seed, and no candidate is very like it.
+    leaders = np.sort(alone)[-_NEAREST:]
+    lead = alone - leaders.sum() / max(len(leaders), 1)
+    return with_seed | crowding(between) | {"agreement": agreement(between, alone), "lead": lead}
+
+
+def with_evidence(signals: SignalValues, queries: int) -> SignalValues:
+    """Each signal, and its product with how well searched the seed is.
+
+    The weights can then differ between a seed that the log describes well and one that it hardly mentions.
+    """
+    evidence = queries / (queries + _WELL_SEARCHED) - 0.5
+    both = {f"{name}, by evidence": evidence * values for name, values in signals.items()}
+    return signals | both | {"seed's evidence": np.full(len(signals["lead"]), evidence)}
 
 
 def chances(signals: SignalValues, weights: Mapping[str, float]) -> Array:

@@ -37,10 +37,13 @@ def _table() -> pl.DataFrame:
     return pl.read_parquet(TABLE)
 
 
+def _rows(texts: pl.Series) -> Array:
+    return find_sorted(_table()["word"], unaccented_all(texts).to_list())
+
+
 def known_words(words: pl.Series) -> Known:
-    table = _table()
-    rows = find_sorted(table["word"], unaccented_all(words).to_list())
-    listed, found = rows >= 0, table[rows[rows >= 0]]
+    rows = _rows(words)
+    listed, found = rows >= 0, _table()[rows[rows >= 0]]
     vectors, likeness = np.zeros((len(rows), DIMENSIONS), np.float32), np.zeros((len(rows), len(CLASSES)), np.float32)
     if found.height:
         halves = general.unpacked(found["vector"].reshape((-1, general.DIMENSIONS // 4)))
@@ -49,9 +52,10 @@ def known_words(words: pl.Series) -> Known:
 
 
 def known_names(log: Log, words: Lists) -> Known:
-    """A phrase is looked up as one word (`homedepot`). Failing that it is the mean of its words."""
+    """A phrase is looked up as it is, and then as one word (`landrover`). Failing that it is the mean of its words."""
     spelled = pl.DataFrame({"name": words.rows(), "word": log.words["word"].gather(words.items)})
-    whole = known_words(spelled.group_by("name", maintain_order=True).agg(pl.col("word").str.join(""))["word"])
+    texts = spelled.group_by("name", maintain_order=True).agg(pl.col("word").str.join(" "))["word"]
+    whole = known_words(texts.zip_with(pl.Series(_rows(texts) >= 0), texts.str.replace_all(" ", "")))
     used, item = np.unique(words.items, return_inverse=True)
     parts = known_words(log.words["word"].gather(used))
     share = (~whole.listed / words.sizes())[words.rows()].astype(np.float32)
