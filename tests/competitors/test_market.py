@@ -207,7 +207,7 @@ def test_the_commands(examples):
 
 def test_a_weak_guess_is_not_called_a_rival(market):
     found = ask(market, "torvex", "stridex", "aquenta", top=100)
-    assert found["relation"].to_list() == ["rival" if score >= 0.25 else "guess" for score in found["score"]]
+    assert found["relation"].to_list() == ["rival" if score >= 0.5 else "guess" for score in found["score"]]
 
 
 def test_a_brand_that_is_a_common_word_can_be_a_rival(make_log, volumes):
@@ -233,7 +233,7 @@ def test_general_knowledge_tells_apart_brands_that_are_searched_alike(make_log):
 
 
 def test_a_phrase_is_known_as_it_is_or_as_one_word_or_by_its_words(make_log):
-    known_as = {"old navy": "old navy", "jc penney": "jcpenney", "zorvex drill": "drill", "qzx qzy": "qzx"}
+    known_as = {"home depot": "home depot", "jc penney": "jcpenney", "zorvex drill": "drill", "qzx qzy": "qzx"}
     market = Market.fit(make_log({f"{name} {n}": 1 for name in known_as for n in "12"}))
     known, rows = known_names(market.log, market.names.words), [market.names.row(name.split()) for name in known_as]
     assert known.listed[rows].tolist() == [True, True, False, False]

@@ -35,6 +35,8 @@ _ATTESTED = 20  # queries that `tck` asks of a candidate, or half the seed's if 
 _TOGETHER = 0.02  # of the rarer one's queries: `tck` puts last what shares more with the seed
 _LISTED = 0.7  # the chance of being a brand that puts a name in the list of brands
 _SURE = 0.6  # the same, where `cobid terms` has judged it
+_UNSURE = 0.5  # the least confidence of `cobid terms` that the way a name is searched can make up for
+_COMPOUND = 2.5  # the Zipf frequency of both parts from which a word such as `rolltor` counts as ordinary
 _PRODUCT_SHARE = 0.4  # of a generic seed's answer
 
 
@@ -127,8 +129,8 @@ def likely_brands(ranker: RivalRanker) -> Array:
 def firms_named(names: Names, ranker: RivalRanker, account: Account) -> Array:
     """The same for an account: the names that `cobid terms` takes for a firm in most of their searches.
 
-    Where it is unsure, the way in which the name is searched must agree. That alone is enough for a word that no
-    dictionary has, so that the makers whose goods the account sells are listed too.
+    Where it is unsure, the way in which the name is searched must agree. That alone is enough for a coined word,
+    so that the makers whose goods the account sells are listed too.
     """
     named = meanings(account).filter(pl.col("kind").is_in(["rival", "brand"])).drop_nulls("name")
     firms = named.group_by("name").agg(pl.len(), pl.sum("confidence"))
@@ -138,10 +140,9 @@ def firms_named(names: Names, ranker: RivalRanker, account: Account) -> Array:
         for figure in ("len", "confidence")
     )
     judged, behaving = confidence / np.maximum(searches, 1), ranker.embeddings.brand
-    judged *= 2 * searches >= names.queries.sizes()
-    coined = (names.words.sizes() == 1) & (
-        ranker.word_features.of("in_dictionary", names.words.items[names.words.starts[:-1]]) == 0
-    )
+    judged *= (searches > 1) & (2 * searches >= names.queries.sizes()) & (judged >= _UNSURE)
+    head, of = names.words.items[names.words.starts[:-1]], ranker.word_features.of
+    coined = (names.words.sizes() == 1) & (of("in_dictionary", head) == 0) & (of("compound", head) < _COMPOUND)
     chance = np.max([judged, (judged + behaving) / 2, likely_brands(ranker) * coined * (behaving >= 0.9)], axis=0)
     return np.asarray(chance * (chance >= _SURE))
 
