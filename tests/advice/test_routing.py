@@ -113,3 +113,17 @@ def test_a_new_ad_group_is_named_for_the_narrowest_subject(account_of):
     found = adds(account_of([("Max", None, None, query, 10, 10, 2) for query in queries]), "ad_group")
     assert found["nova pods wallet case"] == found["pods case"] == ["Pods Case"]
     assert found["nova fold case"] == ["Fold Case"]
+
+
+def test_a_town_goes_to_the_ad_group_that_is_named_for_it(account_of):
+    places = {"Texas": "texas", "TX - San Antonio": "san antonio", "TX - Dallas": "dallas"}
+    searches = [("South", name, f"solar {place}", f"solar {place}", 100, 100, 10) for name, place in places.items()]
+    searches.append(("South", "Texas", "solar texas", "solar power san antonio", 4, 4, 2))
+    assert adds(account_of(searches)) == {"solar power san antonio": ["South", "TX - San Antonio"]}
+
+
+def test_a_search_of_an_amazon_group_with_many_products_goes_by_its_words(account_of):
+    others = "cat bed", "tea pot", "door mat", "wall clock", "bath towel", "yoga block", "phone stand"
+    automatic = [("Auto", "All", None, query, 30, 30, 6) for query in ("small oak desk", *others)]
+    found = adds(account_of([DESKS, LAMPS, *automatic], "amazon"))
+    assert (found["small oak desk"], found["tea pot"][0]) == (["Desks", "Oak"], "Auto - exact")

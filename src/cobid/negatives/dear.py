@@ -19,13 +19,16 @@ _CORE = 0.9  # a search with this coverage names the product itself
 def dear(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     """For `review` where the search is waste, and to `watch` where it has spent a target CPA.
 
-    A search is judged over all its ad groups first, since blocked in one it would move to the next. The nearer it is
-    to what its ad group sells, the more it must have spent itself: for such a search a lower bid mostly serves better.
+    A search is judged over all its ad groups first, since blocked in one it would move to the next. The nearer its
+    forecast is to its ad group's, the more it must have spent itself: a loss that all share calls for a lower bid.
     """
     spent = pl.col("spent")
-    rows = terms.join(terms.filter(pl.col("weight") > 0), "text", "semi", maintain_order="left")
+    clicks = pl.col("clicks").fill_null(0.0)
+    usual = (pl.col("conversion_rate").dot(clicks) / clicks.sum()).over(IN_ACCOUNT)
+    rows = terms.with_columns(relative=pl.col("conversion_rate") / usual)
+    rows = rows.join(terms.filter(pl.col("weight") > 0), "text", "semi", maintain_order="left")
     rows = rows.join(coverage(account), TERM, "left", nulls_equal=True, maintain_order="left")
-    firsts = pl.col(*IN_ACCOUNT, "coverage").sort_by("weight", *IN_ACCOUNT).last()
+    firsts = pl.col(*IN_ACCOUNT, "coverage", "relative").sort_by("weight", *IN_ACCOUNT).last()
     whole = pooled(account, rows, ["text"], pl.sum("spent").round(6), pl.any("by_exact"), firsts)
     whole = whole.filter(_is_blocked(account)).with_columns(several=pl.col("text").is_in(_in_several(rows)))
     # Its reason names a loss of the ad group in which it cost most.
@@ -54,8 +57,9 @@ def _in_several(rows: pl.DataFrame) -> pl.Series:
 
 def _is_blocked(account: Account) -> pl.Expr:
     spent = pl.col("spent")
-    covers = pl.col("coverage").fill_null(0.0)
-    tried = (pl.col("clicks") >= _CLICKS) & (spent >= covers.clip(_SPENT)) & (covers < _CORE)
+    # At half its ad group's rate it must have spent a quarter of a target CPA, and at the same rate over one.
+    needed = (2 * pl.col("relative") - 0.75).clip(_SPENT)
+    tried = (pl.col("clicks") >= _CLICKS) & (spent >= needed) & (pl.col("coverage").fill_null(0.0) < _CORE)
     margin = OVERSPEND + _CAUTION * spent
     clearly = pl.col("cpc") > margin * due(account, pl.col("conversion_rate"), pl.col("worth"))
     # The platform takes what an exact keyword triggers for its close variant. Only its own clicks outweigh that.

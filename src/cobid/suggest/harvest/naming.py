@@ -8,6 +8,7 @@ from cobid.terms.intents import intents_of
 from cobid.terms.stems import stems_of
 
 _LEADS = 0.1  # a word that begins this share of the searches that hold it can stand alone as a subject
+_SEVERAL = 3
 _NARROWS = 0.15  # the share of a word's searches that must hold an earlier word, for it to be a sort of that one
 
 
@@ -27,8 +28,12 @@ def theme_names(account: Account, texts: pl.Series) -> pl.Series:
     subjects = found.filter(pl.col("stem").is_in(leading.implode()), ~everywhere)
     first = subjects.filter(pl.col("at") == pl.min("at").over("row"))
     later = _pairs(subjects).join(narrower, ["stem", "earlier"], "semi")
-    # A subject that only one search has would give it an ad group of its own, so it joins the wider one.
-    ranked = pl.concat([first, later.select(first.columns)]).unique().sort(pl.len().over("stem") > 1, "at")
+    # A subject that few searches have would make an ad group for nothing, so they join the wider one.
+    ranked = (
+        pl.concat([first, later.select(first.columns)])
+        .unique()
+        .sort(pl.len().over("stem").clip(upper_bound=_SEVERAL), "at")
+    )
     themes = pl.concat([found.sort("uses", "stem"), ranked]).unique("row", keep="last").select("row", theme="stem")
 
     found = found.join(themes, "row").with_columns(pl.mean("at").over("theme", "stem"))

@@ -62,6 +62,8 @@ def _place(account: Account, row: dict[str, Any]) -> str:
         return f"found by {source}, but its words suit this ad group" + " better" * bool(row["source_takes"])
     if row["new_ad_group"] and row["mixed"]:
         return f"sold through {source}, which has several products, so keep only the right one in its new ad group"
+    if row["mixed"] and not row["sure"]:
+        return f"sold through {source}, which has several products, and its words suit this ad group's"
     if row["new_ad_group"]:
         return f"sold through {source}, so it goes to a new ad group that advertises what that one does"
     known = "advertises the same product" if row["sure"] else "has much the same searches, so likely the same product"

@@ -10,6 +10,7 @@ from cobid.suggest.harvest.themes import groups_of, keyword_stems, mixed_groups,
 from cobid.terms.stems import stems_of
 
 _FITS = 0.3  # the fit that an ad group needs to take a search from elsewhere
+_FITS_WELL = 0.6
 _HEAD_START = 0.2  # of the ad group that got the search: it has shown that its ad suits it
 _SAME_CAMPAIGN = 0.1
 _NAMED = pl.col("kind").is_in(["brand", "rival"])
@@ -60,20 +61,27 @@ def _with_fit(account: Account, rows: pl.DataFrame, pairs: pl.DataFrame) -> pl.D
     return pairs.join(fits, ["row", "group"], "left").with_columns(pl.col("fit").fill_null(0.0))
 
 
+def _worded(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
+    """`row, group` for the ad groups of whose theme a search has a main word."""
+    telling = themes(account).filter(pl.col("weight") >= _FITS / 2)
+    return stems_of(rows["text"], account.language).join(telling, "stem").select("row", "group").unique()
+
+
 def _by_theme(account: Account, rows: pl.DataFrame, groups: pl.DataFrame) -> pl.DataFrame:
     """A search stays in its campaign, which may stand for a region or a budget. It changes ad group only for one that
     fits clearly better. One from a campaign without keywords, or with a name, may go to any."""
     asking = rows.select("row", "source", "source_campaign", "source_takes", "kind", "name", "place")
-    telling = themes(account).filter(pl.col("weight") >= _FITS / 2)
-    worded = stems_of(rows["text"], account.language).join(telling, "stem").select("row", "group")
     for_names = asking.filter(_NAMED).join(groups.filter(pl.col("holds") != "generic"), how="cross")
-    pairs = pl.concat([worded, for_names.select("row", "group"), asking.select("row", group="source")]).unique()
-    pairs = pairs.join(asking, "row").join(groups, "group")
+    pairs = pl.concat([_worded(account, rows), for_names.select("row", "group"), asking.select("row", group="source")])
+    pairs = pairs.unique().join(asking, "row").join(groups, "group")
     stays, same_campaign = pl.col("group") == pl.col("source"), pl.col("campaign").eq_missing(pl.col("source_campaign"))
     by_name = _NAMED & (pl.col("holds") != "generic")
     among_names = pl.col("source").is_in(groups.filter(pl.col("holds") != "generic")["group"].implode())
     pairs = pairs.filter(same_campaign | ~pl.col("source_takes") | by_name | among_names)
-    at_home = stays & pl.col("local") & pl.col("place").is_not_null()  # a suburb stays with its city
+    # A town goes to the ad group that is named for it, and a suburb stays with its city.
+    town = pl.col("place").str.split(",").list.first().str.to_lowercase()
+    names_it = pl.col("ad_group").str.to_lowercase().str.contains(town, literal=True)
+    at_home = (pl.col("local") & pl.col("place").is_not_null()) * (stays + 2 * names_it.fill_null(False))
     # A last word names the product: `pillow top mattress` does not leave the mattresses for the pillows.
     last = stems_of(rows["text"], account.language).unique("row", keep="last")
     has_last = pl.struct("row", "group").is_in(
@@ -89,11 +97,25 @@ def _by_theme(account: Account, rows: pl.DataFrame, groups: pl.DataFrame) -> pl.
 
 
 def _by_product(account: Account, rows: pl.DataFrame, groups: pl.DataFrame) -> pl.DataFrame:
-    """A search stays with the product that it sold. It goes to that product's ad group of exact keywords if any."""
+    """A search stays with the product that it sold. It goes to that product's ad group of exact keywords if any.
+
+    Where an automatic ad group sells unrelated products and the files do not name them, only a search's words say
+    which it sold. It then goes to an ad group that has them all, and that they fit well.
+    """
     asking = rows.select("row", "source", "source_takes", "source_exact", "kind", "name")
     itself = groups.select(source="group", group="group", sure=True)
     others = same_products(account).filter("likely", pl.col("source") != pl.col("group")).drop("likely")
-    pairs = asking.join(pl.concat([itself, others]), "source").join(groups, "group")
+    mixed = mixed_groups(account).implode()
+    unnamed = ~pl.col("source").is_in(same_products(account).filter("sure")["source"].implode())
+    by_words = asking.filter(pl.col("source").is_in(mixed), unnamed, ~pl.col("source_takes"))
+    by_words = by_words.join(_worded(account, rows), "row").filter(~pl.col("group").is_in(mixed))
+    lacking = by_words.join(stems_of(rows["text"], account.language), "row").join(
+        themes(account), ["group", "stem"], "anti"
+    )
+    by_words = _with_fit(account, rows, by_words.join(lacking, ["row", "group"], "anti"))
+    by_words = by_words.filter(pl.col("fit") >= _FITS_WELL).drop("fit")
+    pairs = pl.concat([asking.join(pl.concat([itself, others]), "source"), by_words.with_columns(sure=False)])
+    pairs = pairs.join(groups, "group")
     stays = pl.col("group") == pl.col("source")
     pairs = pairs.filter(stays | ~pl.col("source_takes") | (pl.col("exact") & ~pl.col("source_exact")) | _NAMED)
     pairs = _with_fit(account, rows, pairs).filter(pl.col("sure") | (pl.col("fit") >= _FITS))
@@ -108,10 +130,8 @@ def _with_new_groups(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
     new_campaign = source_campaign + (" - exact" if by_product else " - keywords")
     campaign = pl.when("source_takes").then(source_campaign).otherwise(new_campaign)
     by_kind = pl.col("kind").replace_strict({"rival": "Rivals", "brand": "Brand"}, default=None)
-    themed = needs_one & by_kind.is_null()
-    if by_product:
-        themed &= pl.col("source").is_in(mixed_groups(account).implode())
-    generic = rows.filter(themed)
+    from_mixed = pl.col("source").is_in(mixed_groups(account).implode()) if by_product else pl.lit(True)
+    generic = rows.filter(needs_one, by_kind.is_null(), from_mixed)
     names = pl.col("row").replace_strict(generic["row"], theme_names(account, generic["text"]), default=None)
     ad_group = pl.coalesce(by_kind, names.cast(pl.String))
     if by_product:
@@ -133,6 +153,6 @@ def _with_new_groups(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
         waits=stopped | (pl.col("made").is_null() & pl.col("sent").is_not_null() & (account.rules.parents_by == "id")),
         new_ad_group=pl.col("proposed") & pl.col("made").is_null() & pl.col("sent").is_null(),
         sure=pl.col("sure").fill_null(True),
-        mixed=pl.col("row").is_in(generic["row"].implode()),
+        mixed=from_mixed,
         placed=(pl.col("group").is_not_null() | pl.col("proposed")) & ~stopped,
     ).drop("made", "usable", "sent", "proposed")

@@ -117,7 +117,8 @@ def _considered(account: Account) -> pl.DataFrame:
     guessed_rival = (pl.col("kind") == "rival") & (pl.col("confidence") < 1)
     rows = _unless(rows, _UNPROVEN & guessed_rival, f"it may name a rival, {_NEEDS_TWO}")
     near = rows.select(TERM).join(coverage(account), TERM, "left", nulls_equal=True, maintain_order="left")
-    unlike = near["unsold_word"] & (near["coverage"] < _LEAST_COVERAGE)
+    one_word = ~rows["text"].str.contains(" ", literal=True)
+    unlike = (near["unsold_word"] | one_word) & (near["coverage"] < _LEAST_COVERAGE)
     return _unless(rows, _UNPROVEN & unlike, f"it is unlike what its ad group sells, {_NEEDS_TWO}")
 
 
@@ -139,7 +140,7 @@ def _checked(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
     outweighed = pl.col("loses") & ((_CONVERSIONS < 2) | (pl.col("conversions_anywhere") >= 2 * _CONVERSIONS))
     rows = _unless(rows, _CONVERTED & outweighed, "over all campaigns it costs more than the target")
     doubtful = overspent(account, pl.col("cpc"), pl.col("conversion_rate"), pl.col("worth"))
-    rows = _unless(rows, _CONVERTED & _UNPROVEN & doubtful, f"it resembles searches that do not pay, {_NEEDS_TWO}")
+    rows = _unless(rows, _CONVERTED & doubtful, "it has paid so far, but is forecast to cost far more than it brings")
     rare = (_CLICKS <= 1) & (pl.col("impressions").fill_null(0) < _LEAST_IMPRESSIONS)
     better_place = pl.col("group").is_not_null() & (pl.col("group") != pl.col("source"))
     rows = _unless(rows, _CONVERTED & _UNPROVEN & rare & ~better_place, "it is too rare to need a keyword of its own")

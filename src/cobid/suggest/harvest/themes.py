@@ -95,12 +95,13 @@ def themes(account: Account) -> pl.DataFrame:
     return _unit_vectors(shares.join(groups, "group", "semi"))
 
 
+@per_account
 def mixed_groups(account: Account) -> pl.Series:
-    """The ad groups that seem to sell unrelated products: no word is in a third of the searches that converted."""
+    """The ad groups that seem to sell unrelated products: no word is in two fifths of the searches that converted."""
     rows = numbered(account, forecasts(account)).filter(pl.col("conversions") > 0)
     rows = rows.filter(~is_asin(rows["text"], account.platform)).filter(pl.len().over("group") >= _FEW_SALES)
     shares = _shares(rows.select("group", "text", weight=1.0), account.language).group_by("group", "stem").sum()
-    return shares.filter(pl.max("weight").over("group") < 1 / 3)["group"].unique()
+    return shares.filter(pl.max("weight").over("group") < 0.4)["group"].unique()
 
 
 @per_account
