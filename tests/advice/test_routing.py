@@ -124,6 +124,8 @@ def test_a_town_goes_to_the_ad_group_that_is_named_for_it(account_of):
 
 def test_a_search_of_an_amazon_group_with_many_products_goes_by_its_words(account_of):
     others = "cat bed", "tea pot", "door mat", "wall clock", "bath towel", "yoga block", "phone stand"
-    automatic = [("Auto", "All", None, query, 30, 30, 6) for query in ("small oak desk", *others)]
-    found = adds(account_of([DESKS, LAMPS, *automatic], "amazon"))
-    assert (found["small oak desk"], found["tea pot"][0]) == (["Desks", "Oak"], "Auto - exact")
+    automatic = [("Auto", "All", None, query, 30, 30, 6) for query in ("small oak desk", "oak desk mat", *others)]
+    small = (*DESKS[:3], "small desk", 5, 5, 0)
+    found = adds(account_of([DESKS, small, LAMPS, *automatic], "amazon"))
+    assert found["small oak desk"] == ["Desks", "Oak"]
+    assert found["oak desk mat"][0] == found["tea pot"][0] == "Auto - exact"
