@@ -10,8 +10,9 @@ names only. The made-up accounts of made_up.toml are always added. --write store
 import json
 import sys
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
@@ -19,15 +20,15 @@ from made_up import made_up_accounts
 from training import train
 
 from cobid.account.accounts import Accounts
+from cobid.negatives.waste import proposed_negatives
 from cobid.reports import read_tables
 from cobid.terms.kinds.judge import Judge
 from cobid.terms.kinds.model import WEIGHTS
 from cobid.terms.kinds.name_features import NameEvidence
 from cobid.terms.kinds.names import MAY_NAME
-from cobid.terms.kinds.telling import Telling
 from cobid.terms.kinds.topic_features import Topic
 from cobid.terms.kinds.usage import Usage
-from cobid.terms.kinds.wanted import Wishes
+from cobid.terms.meanings import meanings
 from cobid.text import normalise_all, words_all
 
 MADE_UP_TERMS, FEWEST = 300, 20  # labelled terms of a made-up account; those of a kind from which it is scored
@@ -104,11 +105,15 @@ def fit(samples):
 
 
 def judged(sample, models):
-    """The labels beside cobid's `said` kind, and whether any of the account's telling words `hit` the term."""
-    rows = Telling(Wishes(Judge(sample.usage, models))).of(sample.usage.tokens)
-    phrases = (" " + rows["telling"].drop_nulls().unique() + " ").to_list() or ["\n"]
-    found = sample.labels.join(rows.rename({"kind": "said", "name": "said_name"}), left_on="term", right_on="text")
-    return found.with_columns(hit=(" " + pl.col("term") + " ").str.contains_any(phrases))
+    """The labels beside cobid's `said` kind, and whether a phrase that `negatives` recommends would `hit` the term."""
+    account = sample.usage.account
+    with patch("cobid.terms.meanings.Judge", partial(Judge, models=models)):
+        said, negatives = meanings(account), proposed_negatives(account)
+    phrases = negatives.filter(pl.col("verdict") != "watch", match_type="phrase")["negative"]
+    found = sample.labels.join(said.select(term="text", said="kind", said_name="name"), "term")
+    return found.with_columns(
+        hit=(" " + pl.col("term") + " ").str.contains_any((" " + phrases + " ").to_list() or ["\n"])
+    )
 
 
 def figures(rows):

@@ -74,6 +74,10 @@ def test_a_common_word_is_no_place(californian, text):
     assert place(californian, text) == (None, None, None)
 
 
+def test_a_region_in_the_middle_of_a_search_is_outside_too(californian):
+    assert place(californian, "plumber florida cost") == ("Florida", "florida", False)
+
+
 def test_the_next_town_is_not_ruled_out():
     in_town = account(LOCAL, area=["Fresno, CA"])
     texts = pl.Series(["plumber fresno", "plumber visalia", "plumber california", "plumber san diego"])

@@ -10,6 +10,7 @@ from cobid.terms.kinds.telling import PURE
 from cobid.terms.kinds.wanted import PLAIN_RIVAL, classes
 from cobid.terms.meanings import meanings
 
+_SURELY_OFF_TOPIC = 0.6
 _TELLS = 20  # conversions in an account, from which those of a class say whether it pays
 _LOST = 15  # target CPAs that searches for other firms must have lost there, since their luck varies much
 
@@ -40,6 +41,9 @@ def irrelevant(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     pure, review, rival = pl.col("pure") >= PURE, pl.lit("review"), cause == "rival"
     # An account with many conversions has names by the hundred that cost it nothing.
     name = pure & (pl.col("named") >= PLAIN_RIVAL) & ((pl.col("weight") > 0) | (not tells))
+    # People click an ad that is near enough to what they want, so one clicked search shows little of its word.
+    borne_out = (pl.col("searches") > 1) | (pl.col("confidence") >= _SURELY_OFF_TOPIC)
+    stray = (pl.col("weight") == 0) | (borne_out & (pl.col("over") > OVERSPEND).fill_null(True))
     verdict = (
         pl.when(cause == "profile")
         .then(pl.lit("block"))
@@ -49,7 +53,7 @@ def irrelevant(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
         .then(pl.when(name, pl.col("over") > 1).then(pl.lit("watch")) if may_pay else pl.when(name).then(review))
         .when(may_pay & (pl.col("rivals") > 1 - PURE))  # no other cause may block them by the way
         .then(None)
-        .when(pure | (cause == "off topic"))  # `telling` has weighed all the searches with an off-topic phrase
+        .when(pl.when(cause == "off topic").then(stray).otherwise(pure))
         .then(review)
     )
     caution = pl.when(rival, conversions > 0).then(pl.lit(", though other firms' names have converted here"))
@@ -73,6 +77,8 @@ def _with_reach(account: Account, found: pl.DataFrame, terms: pl.DataFrame) -> p
         .group_by(pairs["negative_row"])
         .agg(
             pl.sum("weight"),
+            pl.min("confidence"),
+            searches=pl.n_unique("text"),
             pure=(pl.col("unwanted").is_not_null() | rival | (pl.col("kind") == "off topic")).mean(),
             rivals=rival.mean(),
             named=(pl.col("confidence") * rival).filter(pl.col("text").is_first_distinct()).mean().round(6),

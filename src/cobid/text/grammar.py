@@ -23,6 +23,8 @@ class Grammar:
     """`plural>singular` endings that the stemmer misses. The first that fits is used."""
     joints: tuple[str, ...] = ()
     """What may stand between the parts of a compound. Empty if the language writes them apart."""
+    head_first: bool = False
+    """Whether the noun comes before what describes it: `colchón barato`, where English has `cheap mattress`."""
 
 
 GRAMMARS = {
@@ -51,6 +53,7 @@ GRAMMARS = {
         to="vers",
         origin="depuis",
         plurals="eaux>eau avaux>avail yaux>yau aux>al oux>ou eux>eu ees>e ee>e",
+        head_first=True,
     ),
     "es": Grammar(
         filler="el la los las un una unos unas de del para en y con a al mi mis tu",
@@ -59,6 +62,7 @@ GRAMMARS = {
         to="a hasta",
         origin="desde",
         plurals="ces>z ce>z iones>ion eres>er",
+        head_first=True,
     ),
     "pt": Grammar(
         filler="o a os as um uma de do da dos das para pra em no na nos nas e com ao meu minha",
@@ -67,6 +71,7 @@ GRAMMARS = {
         to="ate",
         origin="desde",
         plurals="oes>ao aes>ao ais>al eis>el ois>ol uis>ul ns>m eres>er",
+        head_first=True,
     ),
     "it": Grammar(
         filler="il lo la i gli le l un uno una di d del dello della dell dei degli delle da per in nel nella su e con a"
@@ -75,6 +80,7 @@ GRAMMARS = {
         locatives="a ad in",
         to="verso",
         plurals="che>ca chi>co ghe>ga ghi>go",
+        head_first=True,
     ),
     "nl": Grammar(
         filler="de het een van voor in op en met te s mijn",

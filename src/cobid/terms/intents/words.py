@@ -41,10 +41,12 @@ WORDS = {
         "|customer (service|support|care)|(tech|technical) support|support (number|phone|email)"
         "|<(phone|contact|telephone) number> $|pay (my )?bill|bill pay|(forgot|reset) password|warranty claim"
         "|(user|owners?|owner's|instruction|service|installation) manuals?|manual pdf|troubleshooting|error codes?"
-        "|not working|how to (cancel|reset)|cancel my|(track|return) my|order status|return policy",
+        "|not (working|charging|connecting|turning on)|(won't|wont) (turn on|charge|connect)"
+        "|how (to|do i|do you) (cancel|reset|pair|turn (on|off)|activate|enable|disable|update)|cancel my"
+        "|(track|return) my|order status|return policy",
         "free": "for free|free of charge|(no|zero) cost|^ <free _>|(get|getting|really|government) <free _>"
         "|free (download|pdf|printables?|templates?|online)|^ (is|are) (_ ){0,3}<_ free> $",
-        "do-it-yourself": f"do it yourself|how (to|do you|do i|can i) ({_DO})|self install(ation)?|step by step"
+        "do-it-yourself": f"do it yourself|how (to |do you |do i |can i )?({_DO})|self install(ation|ed)?|step by step"
         f"|(build|make|install|installing) (your|my) own|({_DO}|installing) (_ ){{0,3}}<(yourself|myself)>"
         "|wiring diagrams?",
         "buying": "buy|buying|purchase|order|for sale|prices?|pricing|costs?|quotes?|estimates?|near me|cheap|cheapest"

@@ -150,7 +150,7 @@ class NameEvidence:
     def _word_features(self, tokens: Tokens) -> pl.DataFrame:
         usage, col, word, vectors = self.usage, pl.col, pl.col("word"), tokens.word_vectors
         core = usage.tokens.word_vectors[usage.core["id"].to_numpy()]
-        main = [stem for stem in usage.core["stem"].head(30) if len(stem) >= 3] or [" "]
+        main = [stem for stem in usage.main_stems if len(stem) >= 3] or [" "]
         compounding = bool(usage.account.language.grammar.joints)
         words = tokens.vocabulary.with_columns(
             slip=slips(usage, tokens),

@@ -17,14 +17,24 @@ _PART_OF_NAME = 0.4  # the chance from which a word beside the likeliest one bel
 _PLAINLY = 0.8  # and from which it does although the account uses it often
 _USUAL_SHARE, _PRIOR = 0.2, 0.8  # the share of searches with a name in a usual account, and how far another counts
 _EVERYDAY = 3.75  # a Zipf frequency
+_CUES = (  # the model's features that the rules and reasons below read too
+    *("is_firm", "is_person", "is_modifier", "is_motif", "is_jargon", "like_firm", "frequency", "in_dictionary"),
+    *("unknown", "foreign", "other_foreign", "ordinary_compound", "compound_of_core", "apart", "respelt", "lone_odd"),
+    *("uses", "common", "previous_common", "next_common", "in_keywords", "narrow_slot"),
+    *("mostly_first", "mostly_after_purpose", "here_first", "here_with_legal"),
+)
 _NAMELESS = pl.col("is_firm") + pl.col("is_person") < 0.5
+_DESCRIBES = pl.col("is_modifier") + pl.col("is_motif") + pl.col("is_jargon")
 # Labelled searches have few words that only look like names, so these changes to the log odds are set by hand.
 _ADJUSTMENT = (
     0.4
-    - 2.0 * (pl.col("is_modifier") + pl.col("is_motif") + pl.col("is_jargon"))  # `matte`, `pokemon`, `hepa`
+    - 2.0 * _DESCRIBES  # `matte`, `pokemon`, `hepa`
     - 1.0 * (_NAMELESS & (pl.col("in_keywords") > 0))
+    - 1.5 * (pl.col("ordinary_compound") + pl.col("compound_of_core")) * (1 - pl.col("here_with_legal"))  # `gartenzaun`
+    - 2.0 * pl.col("foreign") * pl.col("other_foreign") * pl.col("in_dictionary")  # a search in another language
     - 0.7 * pl.col("common")  # a word that fills the account is more often the device that its goods are for
 )
+_COINED = 8  # letters. A longer unknown word is mostly a technical term.
 _AT_LEAST = 0.4  # log odds, or a chance of 0.6
 # Among its ten uses or more, jargon mostly does not lead, and a device is now and then what the goods are `for`.
 _NOT_USED_AS_NAME = (pl.col("uses") >= 1) & ((pl.col("mostly_first") < 0.5) | (pl.col("mostly_after_purpose") >= 0.03))
@@ -41,20 +51,7 @@ class Names:
 
     def _judged(self, tokens: Tokens) -> pl.DataFrame:
         features = self._evidence.features(tokens)
-        cues = features.select(
-            *("is_firm", "is_person", "is_modifier", "is_motif", "is_jargon", "frequency", "in_dictionary"),
-            *(
-                "ordinary_compound",
-                "in_keywords",
-                "uses",
-                "common",
-                "mostly_first",
-                "narrow_slot",
-                "mostly_after_purpose",
-            ),
-            *("here_with_legal", "here_first", "unknown", "lone_odd", "next_common", "apart", "respelt"),
-        )
-        return tokens.table.with_columns(*cues, odds=self.model.log_odds(features))
+        return tokens.table.with_columns(*features.select(*_CUES), odds=self.model.log_odds(features))
 
     @cached_property
     def _own(self) -> pl.DataFrame:
@@ -69,16 +66,12 @@ class Names:
 
     def words(self, tokens: Tokens, ruled_out: pl.Series) -> pl.DataFrame:
         """`tokens.table` with the `chance` that each word is a firm's name, and what a reason may cite."""
-        col, rows = pl.col, self._own if tokens is self.usage.tokens else self._judged(tokens)
+        rows = self._own if tokens is self.usage.tokens else self._judged(tokens)
         words = tokens.vocabulary.select("word", letters=pl.col("word").str.len_chars())
         words = words.join(self._usual, "word", "left", maintain_order="left").drop("word")
         rows = rows.hstack(tokens.by_word(words))
         odds = pl.col("odds") + _POOLED * (pl.col("usual") - pl.col("odds")).fill_null(0)
-        # The plainest cases stand even in an account whose other searches name nobody.
-        coined = (col("unknown") > 0) & (col("lone_odd") >= 0.9) & (col("at") == 0) & (col("next_common") > 0)
-        coined &= (col("apart") + col("respelt") == 0) & (not self.usage.account.language.grammar.joints)
-        known = (col("is_firm") >= 0.8) & (col("common") < 0.3) & (col("letters") > 4)
-        odds = pl.max_horizontal(odds + self._prior + _ADJUSTMENT, pl.when(coined | known).then(_AT_LEAST))
+        odds = pl.max_horizontal(odds + self._prior + _ADJUSTMENT, pl.when(_plainly_a_name(tokens)).then(_AT_LEAST))
         odds -= 2.0 * _NOT_USED_AS_NAME
         return rows.with_columns(chance=(MAY_NAME & ~ruled_out & ~pl.col("place")) / (1 + (-odds).exp()))
 
@@ -126,6 +119,18 @@ class Names:
         none = tokens.over_texts(np.multiply, 1 - rows["chance"].clip(0, 0.999)).cast(pl.Float64)
         best = best.filter(col("row").ne_missing(col("row").shift())).drop("rank")
         return tokens.by_text(best).with_columns(chance=(1 - none).fill_null(0).round(4))
+
+
+def _plainly_a_name(tokens: Tokens) -> pl.Expr:
+    """A well-known firm, or a coined word where names stand. These count even where no other search names anybody."""
+    col, grammar = pl.col, tokens.account.language.grammar
+    placed = (col("at") == 0) & (col("next_common") > 0)
+    if grammar.head_first:  # `cuisine mobalpa`
+        placed |= (col("at") == col("size") - 1) & (col("previous_common") > 0) & (col("letters") <= _COINED)
+    coined = placed & (col("unknown") > 0) & (col("lone_odd") >= 0.9) & (col("apart") + col("respelt") == 0)
+    coined &= not grammar.joints  # there an unknown word is often a compound
+    firm = pl.max_horizontal("is_firm", col("like_firm") * (1 - col("in_dictionary")) * (1 - _DESCRIBES))
+    return coined | ((firm >= 0.75) & ((col("common") < 0.3) | (col("uses") <= 0.5)) & (col("letters") > 3))
 
 
 _SIGN = pl.coalesce(

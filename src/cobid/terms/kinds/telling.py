@@ -76,7 +76,9 @@ class Telling:
         """The runs of unwanted searches that hold all the words of the cause, or if off topic any stray word."""
         col, usage, unwanted = pl.col, self.wishes.judge.usage, rows["unwanted"].is_not_null()
         words = self.wishes.judge.topic.words.in_texts(tokens, unwanted)
-        words = words.hstack(rows.select("unwanted", "cause", "served", "first", "last")[words["row"]])
+        words = words.hstack(
+            rows.select("unwanted", "cause", "served", "first", "last", free=col("intent") == "free")[words["row"]]
+        )
         main = (
             col("anchored")
             | (col("uses") >= max(_MAIN_WORDS * usage.texts.height, 5))
@@ -96,7 +98,7 @@ class Telling:
         words = words.with_columns(is_cause=cause).with_columns(causes=pl.sum("is_cause").over("row"))
         information = col("is_information") >= 0.8
         words = words.select(
-            *("index", "unwanted", "cause", "causes", "is_cause"),
+            *("index", "free", "unwanted", "cause", "causes", "is_cause"),
             # A negative must not begin or end with a small word or a served town, unless that is a part of its cause.
             edge=pl.when(cause="off topic")
             .then(col("content") & (col("frequency") < _SMALL) & (col("word").str.len_chars() > 1))
@@ -116,7 +118,7 @@ class Telling:
             .join(words, "index", maintain_order="left")
             .group_by("first", "last")
             .agg(
-                pl.first("unwanted", "cause", "causes"),
+                pl.first("free", "unwanted", "cause", "causes"),
                 pl.max("novelty"),
                 pl.sum("is_cause"),
                 pl.any("solid", "everyday", "doubtful", "thing", "information", "shopping"),
@@ -125,6 +127,9 @@ class Telling:
         )
         whole = (col("is_cause") > 0) & ((col("cause") == "off topic") | (col("is_cause") == col("causes")))
         whole &= (col("cause") != "place") | (col("last") - col("first") < col("causes"))  # not `cost in ohio`
+        whole &= (
+            (col("unwanted") != "intent") | ~col("free") | (col("last") > col("first"))
+        )  # buyers want free delivery
         return runs.join(facts.filter(whole, "edges", "solid"), ["first", "last"])
 
     def _tallies(self, keys: pl.Series, beginnings: pl.Series) -> pl.DataFrame:

@@ -29,7 +29,6 @@ _ROLES = {
     "link": "with without in near on to at from under of mit ohne aus nach bei avec sans en à con sin com sem em senza"
     " met zonder de da di du",
 }
-_HEAD_FIRST = ("fr", "es", "it", "pt")  # `colchón barato`, where English has `cheap mattress`
 _TEXT_START = pl.int_range(pl.len(), dtype=pl.Int32) - pl.col("at")  # the row of `table` with the text's first word
 _TEXT_END = _TEXT_START + pl.col("size") - 1
 
@@ -97,7 +96,7 @@ class Tokens:
         rows = rows.with_columns(linked=(pl.col("purpose") | pl.col("link")) & (so_far(pl.col("content")) > 0))
         rows = rows.with_columns(main=pl.col("content") & ~pl.col("model") & (so_far(pl.col("linked")) == 0))
         main, rows = pl.col("main"), rows.with_columns(nth=so_far(pl.col("main")))
-        nth = 1 if self.account.language.code in _HEAD_FIRST else pl.col("nth").gather(_TEXT_END)
+        nth = 1 if self.account.language.grammar.head_first else pl.col("nth").gather(_TEXT_END)
         return rows.with_columns(head=main & (pl.col("nth") == nth)).drop("linked", "main", "nth")
 
     def _among(self, words: pl.Expr) -> pl.Series:
@@ -198,9 +197,9 @@ def beside(column: pl.Expr, step: int) -> pl.Expr:
 
 def slot(tokens: Tokens, steps: tuple[int, ...]) -> pl.Series:
     """For each row of `table`, a hash of the stems that are these many places further on."""
-    key = np.zeros(tokens.table.height, np.uint64)
-    for step in steps:
-        key = scrambled(key) + tokens.table.select(beside(pl.col("key"), step).fill_null(1)).to_series().to_numpy()
+    key, *others = (tokens.table.select(beside(pl.col("key"), step).fill_null(1))["key"].to_numpy() for step in steps)
+    for other in others:
+        key = scrambled(key) + other
     return pl.Series(key)
 
 

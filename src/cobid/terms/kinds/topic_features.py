@@ -105,10 +105,10 @@ class Topic:
         usage, vectors = self.usage, self._own_vectors
         numbered = usage.texts.select("text").with_row_index("row")
         seen = usage.account.searches.select(*IN_ACCOUNT, text="query").join(numbered, "text")
-        seen = seen.group_by(IN_ACCOUNT).agg(pl.col("row").unique().sort()).sort(IN_ACCOUNT)["row"]
+        groups = seen.group_by(IN_ACCOUNT).agg(pl.col("row").unique().sort()).sort(IN_ACCOUNT)["row"]
         stems, weights = _stems_of_texts(usage.tokens), (usage.anchors + 0.05).astype(np.float32)
         meaning, words = np.full((2, len(vectors)), np.nan, np.float32)
-        for rows in (group.to_numpy() for group in seen):
+        for rows in (group.to_numpy() for group in groups):
             # The rest of the group is its total less the search's own part, and the search's vector has length 1.
             weight, members, held = weights[rows], vectors[rows], stems.take(rows)
             total = weight @ members + 0.5 * usage.centre

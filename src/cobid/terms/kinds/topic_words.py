@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,10 +13,9 @@ from cobid.terms.kinds.words import CLASSES
 
 _MOST_WORDS, _CHUNK = 1000, 512
 _SHORTEST_PART = 4  # letters in a stem that is looked for inside compounds
-# The chance that a word narrows down what is wanted, as a colour, a material, a style or a name does.
-_MODIFIES = pl.sum_horizontal(
-    f"is_{name}" for name in CLASSES if name not in ("thing", "information", "shopping")
-).clip(0, 1)
+_ASKS = "thing", "information", "shopping"  # the classes of word that say what is asked for
+# The chance that a word only narrows that down, as a colour, a material, a style or a name does.
+_MODIFIES = pl.sum_horizontal(f"is_{name}" for name in CLASSES if name not in _ASKS).clip(0, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +32,7 @@ class TopicWords:
         usage, col = self.usage, pl.col
         product = col("anchor_head") ** 2 / col("anchor").clip(1)
         return usage.stems.select(
-            *("stem", "uses", "clicked", "anchor"),
+            *("stem", "uses", "anchor"),
             product=(product / product.max().clip(1e-9)).sqrt().round(6),
             anchored=col("anchor") >= 1,
             idf=((usage.texts.height + 1) / col("uses")).log(),
@@ -61,25 +59,11 @@ class TopicWords:
 
     def _read(self, tokens: Tokens) -> pl.DataFrame:
         col, vectors, own = pl.col, tokens.word_vectors, self.usage.tokens.word_vectors
-        known = tokens.vocabulary.select(
-            "stem",
-            "frequency",
-            "in_dictionary",
-            "foreign",
-            "is_thing",
-            "is_information",
-            "is_shopping",
-            modifies=_MODIFIES,
-            meant=col("vector").is_not_null(),
-        )
-        known = known.with_columns(*tokens.by_stem(self.stems))
-        known = (
-            known.with_columns(
-                col("idf").fill_null(np.log(self.usage.texts.height + 1)), col("anchored").fill_null(False)
-            )
-            .fill_null(0)
-            .with_columns(in_compound=False)
-        )
+        facts = "stem", "frequency", "in_dictionary", "foreign", *(f"is_{name}" for name in _ASKS)
+        known = tokens.vocabulary.select(*facts, modifies=_MODIFIES, meant=col("vector").is_not_null())
+        known = known.with_columns(*tokens.by_stem(self.stems), in_compound=False)
+        rarest = np.log(self.usage.texts.height + 1)
+        known = known.with_columns(col("idf").fill_null(rarest), col("anchored").fill_null(False)).fill_null(0)
         sold = self._anchored.sort("uses", "id", descending=True).head(_MOST_WORDS)
         if self.usage.account.language.grammar.joints:
             known = self._with_parts(known, sold)
@@ -87,14 +71,9 @@ class TopicWords:
         known = known.with_columns(novelty=(col("meant") & ~col("anchored")) * (1 - nearest))
         # The anchors of other texts than the one in hand, which has about the mean.
         unsupported = 1 / (1 + col("anchor") * (1 - 1 / col("uses").clip(1)) / 2) * ~col("in_compound")
-        known = known.with_columns(
-            strange=unsupported
-            * (1 - col("modifies") - col("is_shopping")).clip(0)
-            * col("in_dictionary")
-            * ~col("foreign"),
-            describes=unsupported * (col("modifies") + col("is_shopping")),
-        )
-        return known.drop("stem")
+        harmless, ordinary = col("modifies") + col("is_shopping"), col("in_dictionary") * ~col("foreign")
+        strange = unsupported * (1 - harmless).clip(0) * ordinary
+        return known.with_columns(strange=strange, describes=unsupported * harmless).drop("stem")
 
     def _with_parts(self, known: pl.DataFrame, sold: pl.DataFrame) -> pl.DataFrame:
         """`balkongeländer` counts as a word of the anchors if `geländer` is one, and the other way round."""
@@ -126,8 +105,8 @@ class TopicWords:
         return first[0] if len(first) else None
 
 
-def best_match(rows: Any, others: Array) -> Array:
-    """For each of the dense or sparse `rows`, its largest dot product with one of `others`, and at least 0."""
+def best_match(rows: Array, others: Array) -> Array:
+    """For each of the `rows`, its largest dot product with one of `others`, and at least 0."""
     starts = range(0, rows.shape[0], _CHUNK)
     found = [(rows[start : start + _CHUNK] @ others.T).max(axis=1, initial=0) for start in starts]
     return np.concatenate([np.zeros(0, np.float32), *found])

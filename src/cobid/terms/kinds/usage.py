@@ -45,11 +45,12 @@ class Usage:
             )
         )
         sold = [normalise(part) for phrase in account.profile.sells for part in re.split(r"[,;.] ", phrase)]
+        headings = normalise_all(account.groups["ad_group"].drop_nulls().str.replace_all(r"[\W_]+", " "))
         flagged = {
             "bid_on": [account.all_keywords["text"], decided.filter(kind="keyword")["text"]],
             "converted": [account.converted["text"]],
             "refused": [decided.filter(kind="negative")["text"]],
-            "heading": [normalise_all(account.groups["ad_group"].drop_nulls().str.replace_all(r"[\W_]+", " "))],
+            "heading": [headings.filter(~headings.str.contains(r"^ad ?group( \d+)?$"))],
             "sold": [pl.Series(sold, dtype=pl.String)],
         }
         lists = {flag: pl.concat(texts).unique() for flag, texts in flagged.items()}
@@ -97,7 +98,7 @@ class Usage:
         """For each `stem`, sums over its uses: their count, each of `HABITS`, and the figures of their texts."""
         tokens, habits = self.tokens, self.habits
         texts = self.texts.select("volume", "clicks", "conversions", "bid_on", "converted", "refused")
-        texts = texts.with_columns(anchor=self.anchors, uses=1, clicked=pl.col("clicks") > 0)
+        texts = texts.with_columns(anchor=self.anchors, uses=1)
         ids, size = tokens.table["id"], tokens.vocabulary.height
         by_word = pl.DataFrame(tokens.bags().T @ texts.cast(pl.Float64).to_numpy(), texts.columns, orient="row")
         by_word = by_word.with_columns(
@@ -131,6 +132,12 @@ class Usage:
         words = self.tokens.vocabulary.with_columns(uses=self.tokens.sums(self.tokens.table["content"]))
         words = words.filter(ORDINARY, pl.col("vector").is_not_null(), pl.col("uses") > 0)
         return words.sort("uses", "id", descending=[True, False]).head(100).select("id", "stem", "uses")
+
+    @cached_property
+    def main_stems(self) -> list[str]:
+        """Those of the commonest words of `core`, and of any word that a tenth of the texts have."""
+        filling = self.stems.filter(pl.col("uses") > max(self.texts.height / 10, 5), pl.col("as_head") > 0)["stem"]
+        return sorted({*self.core["stem"].head(30), *filling})
 
     @cached_property
     def centre(self) -> Array:

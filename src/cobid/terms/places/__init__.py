@@ -32,7 +32,7 @@ def places_of(account: Account, texts: pl.Series) -> pl.DataFrame:
 
     # A small town elsewhere may share its name with a district nearby that the gazetteer lacks.
     well_known = pl.col("qualified") | ((pl.col("doubt") == CLEAR) & (pl.col("population") >= _CITY))
-    as_a_place = pl.col("qualified") | pl.col("cued") | (AT_AN_END & area.local)
+    as_a_place = pl.col("qualified") | pl.col("cued") | ((AT_AN_END | (pl.col("level") == "region")) & area.local)
     outside = ~pl.col("possible") & well_known & as_a_place & area.closed
     found = found.with_columns(served=pl.when("inside").then(True).when(outside).then(False))
     rank = pl.col("served").cast(pl.Int8).mul(2).fill_null(1)

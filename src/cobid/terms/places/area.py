@@ -102,7 +102,7 @@ def _countries(found: pl.DataFrame) -> list[str]:
     size = pl.col("population").cast(pl.Float64)
     votes = distinct.select("country", vote=size / size.sum().over("name")).group_by("country").agg(pl.sum("vote"))
     enough = pl.col("vote").round(6) >= pl.min_horizontal(_HOME * pl.sum("vote"), pl.max("vote")).round(6)
-    return votes.filter(enough, pl.col("vote") > 0.5)["country"].sort().to_list()
+    return votes.filter(enough, pl.col("vote").round(6) > (pl.max("vote") / 2).clip(0.5, 1))["country"].sort().to_list()
 
 
 def _stated(account: Account) -> tuple[pl.DataFrame, bool]:
