@@ -9,7 +9,9 @@ from scipy.special import expit
 
 import cobid
 from cobid.account.accounts import Accounts
+from cobid.advice.terms import term_table
 from cobid.options.profile import Profile
+from cobid.options.terms import TermOptions
 from cobid.reports.tables import Tables
 from cobid.terms.forecast import all_forecasts, explained, forecast_at, forecasts, keyword_forecasts
 from cobid.terms.forecast.regression import fit
@@ -167,10 +169,11 @@ def test_no_forecast_without_clicks_and_conversions(missing):
 
 
 def test_seldom_shown_searches_of_a_large_report_are_forecast_only_when_asked(monkeypatch):
-    monkeypatch.setattr("cobid.terms.forecast.history._MOST_SHOWN", 2)
+    monkeypatch.setattr("cobid.account.account._MOST_UNTRIED", 1)
     shown = [search(f"tent {n}x", 0, volume=n, volume_kind="impressions") for n in range(1, 6)]
     mine = account([GOOD, search("tent 1x", 1, ad_group="Other"), *shown])
     assert sorted(forecasts(mine)["text"]) == ["tent", "tent 1x", "tent 1x", "tent 4x", "tent 5x"]
+    assert term_table(Accounts(Tables(searches=mine.searches)), TermOptions())["kind"].count() == 7
     assert all_forecasts(mine)["conversion_rate"].count() == 7
 
 

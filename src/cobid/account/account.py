@@ -22,6 +22,7 @@ from cobid.reports.tables import IN_ACCOUNT, PLACE, PLACE_COLUMNS
 from cobid.text import Language, detect_language, language_of
 
 R = TypeVar("R")
+_MOST_UNTRIED, _OFTEN_SHOWN = 20_000, 5  # searches, and impressions
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +112,25 @@ class Account:
         unblocked = self.blocking(rows.select(*IN_ACCOUNT, text="query")).is_null()
         still_open = RUNNING & pl.col("status").ne_missing("excluded") & unblocked
         return rows.with_columns(asin=is_asin(rows["query"], self.platform), open=still_open)
+
+    @cached_property
+    def seldom(self) -> pl.Series:
+        """The searches in the long tail of a large report, on which no advice rests.
+
+        Most of such a report is searches that were shown a few times and never clicked. The most shown of them teach
+        all that there is to learn, and the rest are only judged when asked for.
+        """
+        tried = (
+            CONVERTED | pl.any_horizontal(pl.col("clicks", "cost") > 0) | pl.col("status").is_in(["added", "excluded"])
+        )
+        rows = self.searches.select("query", "volume", tried=tried.fill_null(False))
+        texts = rows.group_by("query").agg(pl.col("tried").any(), pl.sum("volume").round(6))
+        tail = texts.filter(~pl.col("tried"), pl.col("volume") < _OFTEN_SHOWN)
+        return tail.sort("volume", pl.col("query").hash(), descending=True)["query"][_MOST_UNTRIED:]
+
+    @property
+    def is_seldom(self) -> pl.Expr:
+        return pl.col("query").is_in(self.seldom.implode())
 
     @cached_property
     def days(self) -> int | None:

@@ -11,7 +11,7 @@ from cobid.reports.tables import IN_ACCOUNT
 from cobid.suggest.harvest import fates
 from cobid.terms.forecast import all_forecasts, explained
 from cobid.terms.forecast.history import FIGURES
-from cobid.terms.meanings import meanings
+from cobid.terms.meanings import meanings_of
 
 
 def term_table(accounts: Accounts, options: TermOptions) -> pl.DataFrame:
@@ -21,8 +21,9 @@ def term_table(accounts: Accounts, options: TermOptions) -> pl.DataFrame:
 
 
 def _meant(account: Account) -> pl.DataFrame:
-    meant = meanings(account).select("text", "kind", "name", "intent", "place", "served", "unwanted", meaning="because")
-    return all_forecasts(account).join(meant, "text", maintain_order="left")
+    rows = all_forecasts(account)
+    meant = meanings_of(account, rows["text"])
+    return rows.hstack(meant.select("kind", "name", "intent", "place", "served", "unwanted", meaning="because"))
 
 
 def _terms(account: Account) -> pl.DataFrame:

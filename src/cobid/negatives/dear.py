@@ -29,7 +29,7 @@ def dear(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     rows = rows.join(terms.filter(pl.col("weight") > 0), "text", "semi", maintain_order="left")
     rows = rows.join(coverage(account), TERM, "left", nulls_equal=True, maintain_order="left")
     firsts = pl.col(*IN_ACCOUNT, "coverage", "relative").sort_by("weight", *IN_ACCOUNT).last()
-    whole = pooled(account, rows, ["text"], pl.sum("spent").round(6), pl.any("by_exact"), firsts)
+    whole = pooled(account, rows, ["text"], pl.sum("spent").round(6), pl.col("by_exact").any(), firsts)
     whole = whole.filter(_is_blocked(account)).with_columns(several=pl.col("text").is_in(_in_several(rows)))
     # Its reason names a loss of the ad group in which it cost most.
     whole = explained(account, whole).with_columns(pl.when(~pl.col("several")).then(pl.col(IN_ACCOUNT)).name.keep())

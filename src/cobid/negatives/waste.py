@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from cobid.account.account import Account, per_account
-from cobid.account.figures import known_sum, sums
+from cobid.account.figures import sums
 from cobid.core.messages import count
 from cobid.negatives.choice import choose
 from cobid.negatives.describe import described
@@ -13,7 +13,7 @@ from cobid.negatives.evidence import Yardstick
 from cobid.options.negatives import NegativeOptions
 from cobid.reports.tables import IN_ACCOUNT, conform
 from cobid.terms.forecast import forecasts
-from cobid.terms.forecast.history import IMPRESSIONS, TERM
+from cobid.terms.forecast.history import TERM
 from cobid.terms.meanings import meanings
 
 COLUMNS: dict[str, Any] = {
@@ -68,17 +68,17 @@ def _open_terms(yardstick: Yardstick) -> pl.DataFrame:
     `weight` is their cost, or their clicks in a report without costs.
     """
     account = yardstick.account
-    rows = yardstick.measure(account.terms.filter("open", ~pl.col("asin"))).rename({"query": "text"})
-    rows = rows.with_columns(impressions=IMPRESSIONS)
+    rows = yardstick.measure(account.terms.filter("open", ~pl.col("asin"), ~account.is_seldom)).rename(
+        {"query": "text"}
+    )
     weight = pl.col("cost" if account.searches["cost"].sum() else "clicks").fill_null(0.0)
     terms = rows.group_by(TERM).agg(
         *sums(),
-        known_sum("impressions"),
         pl.col("exposure", "spent").sum().round(6),
         by_exact=(pl.col("match_type") == "exact").any(),
     )
-    forecast = forecasts(account).drop("impressions", "clicks", "cost", "conversions")
-    terms = terms.join(forecast, TERM, "left", nulls_equal=True)
+    forecast = forecasts(account).drop("clicks", "cost", "conversions")
+    terms = terms.join(forecast, TERM, nulls_equal=True)
     terms = terms.join(meanings(account)["text", "kind", "confidence", "unwanted"], "text")
     # Without a forecast, all that is known of a click's worth is that an unwanted one has none.
     worth = pl.col("worth").fill_null(pl.when(pl.col("unwanted").is_not_null()).then(0.0))

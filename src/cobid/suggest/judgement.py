@@ -24,7 +24,7 @@ class Judgement(Part):
     """Keys are an account and a term, packed, ascending."""
 
     wasted: Array  # known losers, and what `negatives` proposes to block, so that no search is on both lists
-    unwanted: Array  # off topic, outside the served area, or of an intent that the account does not buy
+    unwanted: Array  # off topic, outside the served area, of an intent that the account does not buy, or `seldom`
     kinds: ByPair  # places in KINDS
     negatives: pl.DataFrame  # each proposal's `negative` and `match_type`
 
@@ -44,6 +44,7 @@ class Judgement(Part):
             keys.append(pack(number, network.terms.find(meant["text"])))
             kinds.append(meant["kind"].replace_strict(KINDS, range(len(KINDS))).to_numpy())
             unwanted.append(keys[-1][(meant["unwanted"].is_not_null() | (meant["kind"] == "off topic")).to_numpy()])
+            unwanted.append(pack(number, network.terms.find(account.seldom)))
             if account.searches.height:
                 negatives.append(proposed_negatives(account).select(list(_PROPOSAL)))
                 hit = blocked(negatives[-1], network.terms.texts, account.platform)["text_row"].to_numpy()

@@ -28,4 +28,4 @@ def coverage(account: Account) -> pl.DataFrame:
     words = with_stems(rows, account.language).with_columns(part=pl.sum("share").over(stem) ** 2, unsold_word=unsold)
     words = words.with_columns(uses=pl.len().over(stem))
     words = words.with_columns(pl.col("part") / (pl.col("part") / pl.col("uses")).sum().over(IN_ACCOUNT))
-    return words.group_by(TERM).agg(pl.any("unsold_word"), coverage=pl.sum("part").round(6))
+    return words.group_by(TERM).agg(pl.col("unsold_word").any(), coverage=pl.sum("part").round(6))

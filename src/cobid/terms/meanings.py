@@ -24,7 +24,7 @@ MEANINGS: dict[str, Any] = {
 
 @per_account
 def meanings(account: Account) -> pl.DataFrame:
-    """A row for each distinct search, in order of text."""
+    """A row for each distinct search but the `seldom` ones, in order of text."""
     searched = _known(account).filter(_telling(account).wishes.judge.usage.texts["searched"])
     asins = account.terms.filter("asin")["query"].unique().sort()
     return searched.merge_sorted(meanings_of(account, asins), "text") if len(asins) else searched

@@ -100,7 +100,7 @@ def _considered(account: Account) -> pl.DataFrame:
     rows = forecasts(account)
     large = rows["text"].n_unique() >= _MANY_SEARCHES
     evident = _CONVERTED.any().over("text") | (_CLICKS.sum().over("campaign", "text") >= _LEAST_CLICKS)
-    rows = rows.with_columns(evident=evident).filter(pl.any("evident").over("text"))
+    rows = rows.with_columns(evident=evident).filter(pl.col("evident").any().over("text"))
     converting_clicks = pl.min_horizontal(_CONVERSIONS, _CLICKS.clip(1)).sum()
     overall = pooled(account, rows, ["text"], (converting_clicks >= 2).alias("proven"))
     overall = overall.select("text", "proven", conversions_anywhere=_CONVERSIONS, loses=~account.meets_target & ~_PAYS)

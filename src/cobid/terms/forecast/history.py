@@ -11,9 +11,6 @@ from cobid.reports.tables import IN_ACCOUNT
 TERM = [*IN_ACCOUNT, "text"]
 KEYWORD = [*IN_ACCOUNT, "keyword", "match_type"]
 FIGURES = ("impressions", "clicks", "cost", "conversions", "value")
-IMPRESSIONS = pl.when(pl.col("volume_kind") == "impressions").then("volume")
-_SUMMED = (*FIGURES, "trials", "wins", "converting", "lately")
-_MOST_SHOWN = 20_000
 _RATE_HALF_LIFE = 90  # days after which a click counts half towards a conversion rate
 _VOLUME_HALF_LIFE = 20  # and towards the clicks to come
 _LATE_HALF_LIFE = 1.0  # days after a click within which half of its conversions come
@@ -46,39 +43,29 @@ def with_trials(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(trials=weight * trials, wins=weight * wins, converting=wins)
 
 
-@per_account
-def _split(account: Account) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The report's rows with their `trials`: those of `history`, and the rest."""
+def _by_keyword(account: Account, chosen: pl.Expr) -> pl.DataFrame:
     rows = with_trials(account.searches).with_columns(
         text="query",
-        impressions=IMPRESSIONS,
+        impressions=pl.when(pl.col("volume_kind") == "impressions").then("volume"),
         lately=_weight(_VOLUME_HALF_LIFE) * pl.col("clicks"),
     )
-    rows = rows.select(*KEYWORD, "text", *_SUMMED, tried=pl.any_horizontal(pl.col(FIGURES[1:]) > 0).fill_null(False))
-    texts = rows.group_by("text").agg(pl.any("tried"), pl.sum("impressions"))
-    seldom = texts.filter(~pl.col("tried")).sort("impressions", pl.col("text").hash(), descending=True)[_MOST_SHOWN:]
-    is_seldom = rows["text"].is_in(seldom["text"].implode())
-    return rows.filter(~is_seldom), rows.filter(is_seldom)
-
-
-def _by_keyword(rows: pl.DataFrame) -> pl.DataFrame:
     keys = [*KEYWORD, "text"]
-    return rows.group_by(keys).agg(map(known_sum, _SUMMED)).sort(keys)
+    summed = map(known_sum, (*FIGURES, "trials", "wins", "converting", "lately"))
+    return rows.filter(chosen).group_by(keys).agg(summed).sort(keys)
 
 
 @per_account
 def history(account: Account) -> pl.DataFrame:
     """A row for each search and keyword that triggered it, with its figures, `trials` and `wins`.
 
-    `converting` is the wins before they fade, and `lately` the clicks with the recent ones counting more. Most of a
-    large report is searches that nobody clicked. They teach nothing, so only the most shown of them are here.
+    `converting` is the wins before they fade, and `lately` the clicks with the recent ones counting more.
     """
-    return _by_keyword(_split(account)[0])
+    return _by_keyword(account, ~account.is_seldom)
 
 
 def seldom_shown(account: Account) -> pl.DataFrame:
     """The searches that `history` leaves out, with its columns."""
-    return _by_keyword(_split(account)[1])
+    return _by_keyword(account, account.is_seldom)
 
 
 def shrunk(account: Account, rows: pl.DataFrame, amount: str, per: str, prior: float) -> pl.Series:

@@ -31,7 +31,7 @@ class Usage:
         `heading`: it is an ad group's name. `refused`: the advertiser excluded it wherever it was seen.
         """
         account, decided = self.account, self.account.memory.decided.filter(verdict="accepted")
-        searches = account.searches.filter(~account.terms["asin"])
+        searches = account.searches.filter(~account.terms["asin"], ~account.is_seldom)
         refused = (searches["status"] == "excluded") | account.blocking(
             searches.select(*IN_ACCOUNT, text="query")
         ).is_not_null()

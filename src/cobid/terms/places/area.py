@@ -35,7 +35,7 @@ class Area:
 @per_account
 def search_readings(account: Account) -> tuple[pl.Series, pl.DataFrame]:
     """The distinct searches, and their `readings`."""
-    texts = account.related["query"].unique(maintain_order=True)
+    texts = account.related.filter(~account.is_seldom)["query"].unique(maintain_order=True)
     return texts, readings(texts, account.language)
 
 
