@@ -2,16 +2,23 @@
 
 import polars as pl
 
-from cobid.text import Language, words_all
+from cobid.text import Language
+from cobid.text.tokenise import exploded
 
 
 def stems_of(texts: pl.Series, language: Language) -> pl.DataFrame:
     """`row, word, stem` for each distinct stem of each text, without stop words. A compound gives its parts too."""
-    found = words_all(texts).to_frame("word").with_row_index("row").explode("word").drop_nulls()
-    found = found.filter(~pl.col("word").is_in(language.stop_words))
+    uses, vocabulary = exploded(texts)
+    words = vocabulary.to_frame("word").with_row_index("id").filter(~pl.col("word").is_in(language.stop_words))
     if language.grammar.joints:
-        found = pl.concat([found, found.with_columns(word=language.compounds(found["word"])).explode("word")])
-    return found.with_columns(stem=language.stems(found["word"])).unique(["row", "stem"], maintain_order=True)
+        parts = words.with_columns(word=language.compounds(words["word"])).explode("word")
+        words = pl.concat([words, parts])
+    words = words.with_columns(stem=language.stems(words["word"])).with_columns(number=pl.col("stem").rank("dense"))
+    found = uses.select("row", "id").join(
+        words.select("id", "number").with_row_index(), "id", maintain_order="left_right"
+    )
+    found = found.filter((pl.col("row").cast(pl.UInt64) * (words.height + 1) + pl.col("number")).is_first_distinct())
+    return found.select("row").hstack(words["word", "stem"][found["index"]])
 
 
 def with_stems(rows: pl.DataFrame, language: Language) -> pl.DataFrame:
