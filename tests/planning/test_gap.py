@@ -1,3 +1,4 @@
+from itertools import combinations
 from pathlib import Path
 
 import polars as pl
@@ -93,3 +94,15 @@ def test_mistakes(shop, tmp_path):
 
 def test_a_rival_with_nothing_to_add(shop):
     assert statuses(shop, ["bank holidays"]) == {"bank holidays": "unfit"}
+
+
+def test_a_pair_of_words_that_the_list_uses_in_another_sense():
+    words = "home", "roof", "battery", "installer", "lease", "loan"
+    own = [f"{one} solar system {other}" for one, other in combinations(words, 2)] + ["solar system", "solar warranty"]
+    installer = cobid.build(pl.DataFrame({"ad_group": "Solar", "keyword": own}))
+    bodies = "planets moons comets orbits asteroids neptune saturn venus mercury jupiter galaxy mobile"
+    sky = [f"{word} solar system" for word in bodies.split()]
+    alone = statuses(installer, ["hybrid solar system", "solar system warranty"])
+    assert set(alone.values()) == {"missing"}
+    among = statuses(installer, [*sky, "solar system warranty"])
+    assert [keyword for keyword, status in among.items() if status == "missing"] == ["solar system warranty"]

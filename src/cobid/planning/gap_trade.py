@@ -2,12 +2,13 @@
 
 `suggest` says which ad group a phrase is most like, and takes for granted that it is of the trade. A rival's keywords
 need not be: `coffee table` is worded like `coffee maker`. So a phrase must say a thing that a keyword says, and should
-not go on to name another.
+not go on to name another. Nor may it rest on words that the rivals' list mostly uses in another sense: `solar system`.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import combinations
+from statistics import fmean
 
 import polars as pl
 
@@ -29,6 +30,7 @@ NOT_BUYING = {
 _AFTER_A_KEYWORD, _ANOTHER_THING = 0.6, 0.25
 _ANCHORS = 0.3  # the share of its keywords in which a word must be the anchor, to stand for the trade
 _LONGEST_KEYWORD = 3  # words; a longer one is found by its pairs of words
+_MANY_PHRASES, _UNUSUAL = 10, 0.2  # see `_in_another_sense`
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,10 @@ def trade_fit(account: Account, texts: pl.Series) -> pl.DataFrame:
     """For each text, `trade` from 0 to 1, and `stray`: the word, if any, by which it names a thing that is new."""
     trade, language = _trade(account), account.language
     found: list[tuple[float, str | None]] = []
-    for built in _builds(account, texts):
-        stems = {language.stem(word) for run in built for word in run}
+    builds = _builds(account, texts)
+    said = [frozenset(language.stem(word) for run in built for word in run) for built in builds]
+    ambiguous = _in_another_sense(said, trade)
+    for built, stems in zip(builds, said, strict=True):
         if not (known := stems & trade.known):
             found.append((0.0, None))
             continue
@@ -57,8 +61,28 @@ def trade_fit(account: Account, texts: pl.Series) -> pl.DataFrame:
         anchored = known & trade.anchors and (longest or known == stems or not trade.pairs.isdisjoint(subsets))
         stray = None if language.stem(head) in known else head
         share = 1 if stray is None else _AFTER_A_KEYWORD if longest > 1 else _ANOTHER_THING
+        unclear = ambiguous.intersection(subsets)
+        # `solar system financing` is made clear by `solar financing`, if all its words are known.
+        if unclear and not (known == stems and any(len(one) > 1 for one in trade.keywords & {*subsets} - unclear)):
+            share *= _ANOTHER_THING
         found.append((share * (len(known) / len(stems)) ** 0.5, stray) if anchored or longest > 1 else (0.0, None))
     return pl.DataFrame(found, {"trade": pl.Float64, "stray": pl.String}, orient="row")
+
+
+def _in_another_sense(said: list[frozenset[str]], trade: _Trade) -> set[frozenset[str]]:
+    """The account's pairs of words that these phrases put among new words far more often than its own keywords do."""
+
+    def shares_in(words: set[str], phrases: set[frozenset[str]]) -> dict[frozenset[str], float]:
+        inside = defaultdict(list)
+        for stems in phrases:
+            for pair in trade.pairs.intersection(map(frozenset, combinations(stems & trade.known, 2))):
+                inside[pair].append(stems <= words)
+        return {pair: fmean(found) for pair, found in inside.items() if len(found) >= _MANY_PHRASES}
+
+    # A word that only one keyword has would be new to the others, so a small account expects many new words.
+    spread = Counter(one for keyword in trade.keywords for one in keyword)
+    usual = shares_in({one for one, times in spread.items() if times > 1}, trade.keywords)
+    return {pair for pair, share in shares_in(trade.known, {*said}).items() if share < _UNUSUAL * usual.get(pair, 0)}
 
 
 def _builds(account: Account, texts: pl.Series) -> list[list[Run]]:
