@@ -64,6 +64,6 @@ if __name__ == "__main__":
         bias = regression.intercept_[0] - weights @ scaler.mean_
         print(name, "=", dict(zip(["bias", *features.columns], np.r_[bias, weights].round(1).tolist(), strict=True)))
     labels, chances = np.array(labels), np.array(chances)
-    for least in 0.45, 0.85:
+    for least in 0.6, 0.88:
         kept = chances >= least
         print(f"From a chance of {least}: precision {labels[kept].mean():.0%}, recall {kept[labels].mean():.0%}")

@@ -177,6 +177,18 @@ def test_each_thing_that_is_sold_is_found(text, fitting, others):
     assert kept([*others, *fitting], text=text) == set(fitting)
 
 
+def test_a_word_from_elsewhere_on_the_page_does_not_make_a_wider_term_fit():
+    text = "We sell bathroom shelves and corner shelves. Wipe the wall, press, and wait overnight."
+    phrases = ["bathroom shelves", "corner shelves", "shelves", "wall shelves", "bathroom shelf"]
+    assert kept(phrases, text=text) - {"shelves"} == {"bathroom shelves", "corner shelves", "bathroom shelf"}
+
+
+def test_a_plural_has_the_fit_of_its_singular():
+    phrases = ["bathroom shelves", "shower organizers", "bathroom organizer", "bathroom organizers"]
+    table, _ = planned(phrases, keywords=phrases[:2], left_out=True)
+    assert table.filter(pl.col("keyword").is_in(phrases[2:]))["fit"].unique_counts().to_list() == [2]
+
+
 def test_a_seed_does_not_bring_in_the_whole_trade():
     panels = [f"{size} watt solar panels" for size in range(100, 500, 10)]
     assert kept(["solar panels", "solar solar panels", "solar battery", *panels], keywords="solar battery") == {

@@ -74,7 +74,7 @@ def chosen(
         _names(rows.filter(pl.col("left_out").is_null())["keyword"], profile), "keyword", "left", maintain_order="left"
     )
     if sentences or seeds:
-        seldom = pl.lit(_seldom_named(rows["firm"], texts, [*sentences, *seeds]))
+        seldom = pl.lit(_seldom_named(rows["firm"], texts, [*sentences, *seeds], language))
         rows = _leave_out(rows, seldom, pl.format("it seems to look for another firm, {}", "firm"))
     rows = _leave_out(rows, pl.col("barred"), pl.lit("your profile leaves it out"), "barring")
     return _leave_out(rows, pl.col("refused").is_not_null(), pl.col("refused"))
@@ -127,12 +127,13 @@ def _names(texts: pl.Series, profile: Profile) -> pl.DataFrame:
     )
 
 
-def _seldom_named(firms: pl.Series, texts: pl.Series, said: list[str]) -> pl.Series:
+def _seldom_named(firms: pl.Series, texts: pl.Series, said: list[str], language: Language) -> pl.Series:
     """Whether each firm is in few phrases. Many ask for a maker such as Bosch, and few for the plumber next door."""
     uses = Counter(word for text in texts for word in words(text))
-    least, own = np.clip(len(texts) / 150, *_A_MAKER), {word for text in said for word in words(text)}
+    least, own = np.clip(len(texts) / 150, *_A_MAKER), {language.stem(word) for text in said for word in words(text)}
     named = firms.drop_nulls().unique()
-    return firms.is_in([one for one in named if any(uses[word] < least for word in set(words(one)) - own)])
+    seldom = {word for one in named for word in words(one) if uses[word] < least and language.stem(word) not in own}
+    return firms.is_in([one for one in named if not seldom.isdisjoint(words(one))])
 
 
 def _area_in(sentences: Mapping[str, float], profile: Profile, language: Language) -> list[str]:

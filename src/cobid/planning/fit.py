@@ -21,19 +21,21 @@ from cobid.text.tokenise import words_all
 FIT: dict[str, Any] = {"fits": pl.Boolean, "fit": pl.Float64, "offer": pl.String, "stray": pl.String}
 # fmt: off
 HOLDING = {
-    "bias": 1.6, "reworded": -1.6, "own_words": 1.5, "further_from_business": -3.8, "facts": -7.6, "asks": -3.0,
-    "strength": 1.0, "seed": 1.6, "wider_offer": -1.5, "one_word_offer": -1.6, "bare_piece": -1.5, "other_thing": -1.7,
-    "part": -1.0, "rare_words": -0.3, "never_together": -1.3,
+    "bias": 0.8, "reworded": -1.7, "own_words": 1.2, "further_from_business": -3.4, "facts": -7.5, "asks": -2.8,
+    "strength": 1.7, "seed": 1.4, "wider_offer": -1.5, "one_word_offer": -1.6, "bare_piece": -1.2, "other_thing": -1.7,
+    "rare_words": -0.3, "never_together": -1.1,
 }
 LACKING = {
-    "bias": -0.3, "reworded": 0.3, "own_words": 0.8, "further_from_business": -3.3, "facts": -10.3, "asks": -1.5,
-    "stated": 0.9, "missing": -2.1, "makers": -1.2, "same_meaning": 20.9, "synonym": -0.3, "longer_ones_fit": 4.7,
-    "its_words_fit": 0.9, "fits_with_key": 1.7, "short_form": 3.4, "like_business": 9.4,
+    "bias": -0.0, "reworded": 0.3, "own_words": 0.8, "further_from_business": -3.7, "facts": -11.6, "asks": -1.7,
+    "stated": 0.8, "missing": -2.3, "makers": -1.3, "same_meaning": 20.7, "synonym": -0.5, "longer_ones_fit": 5.5,
+    "fits_with_key": 1.0, "short_form": 0.8, "like_business": 9.7,
 }
 # fmt: on
 # The chance of fitting that a phrase needs. Phrase match on the head terms catches most of the long tail, so little is
 # lost by leaving out a rare phrase that is in doubt. Leaving out a head term loses much.
-_HEAD_TERM, _LONG_TAIL = 0.45, 0.85
+_HEAD_TERM, _LONG_TAIL = 0.6, 0.88
+# In a long list, a word that few phrases have is often a firm's name, a slip or another subject.
+_WITH_A_RARE_WORD, _LONG_LIST = 0.95, 1_000
 _MOST_HEAD_TERMS, _HEAD_SHARE = 40, 0.2  # of the phrases that may fit
 _LIKELY = 0.6
 
@@ -48,7 +50,9 @@ def fits(phrases: pl.DataFrame, built: list[Runs], business: Business, language:
     leading = possible.cum_sum() <= (possible.sum() * _HEAD_SHARE + 2).clip(0, _MOST_HEAD_TERMS)
     # Where volumes do not tell the head terms from the rest, they are the offers themselves.
     head_term = (leading & (volume > volume.filter(possible).min())) | pl.col("plain")
-    kept = (possible & head_term).fill_null(False) | (pl.col("fit") >= _LONG_TAIL)
+    rare = pl.col("rare_words") > 0 if "rare_words" in rows and len(rows) >= _LONG_LIST else pl.lit(False)
+    sure = pl.col("fit") >= pl.when(rare).then(_WITH_A_RARE_WORD).otherwise(_LONG_TAIL)
+    kept = (possible & head_term).fill_null(False) | sure
     return rows.select(kept.alias("fits"), pl.col("fit").round(2), "offer", "stray")
 
 
@@ -81,6 +85,7 @@ def judged(phrases: pl.DataFrame, built: list[Runs], business: Business, languag
             features.usage.accept(chances >= _LIKELY)
     verdicts = {
         "row": near,
+        "wording": [" ".join(map(language.stem, words_in(built[row]))) for row in near],
         "fit": chances,
         "holds": holds,
         "plain": [one.stems == words.stems(features.offers[at].words) for one, at in zip(read, nearest, strict=True)],
@@ -88,4 +93,6 @@ def judged(phrases: pl.DataFrame, built: list[Runs], business: Business, languag
         "stray": pl.Series(map(features.stray, read, nearest), dtype=pl.String),
     }
     table = pl.DataFrame(verdicts).join(pl.concat(tables, how="diagonal"), "row")
+    # The model reads a plural a little differently from its singular, but a platform takes them for one search.
+    table = table.with_columns(pl.col("fit").mean().over("wording", "asks")).drop("wording")
     return every.join(table, "row", "left", maintain_order="left").with_columns(pl.col("fit").fill_null(0))

@@ -31,6 +31,7 @@ class Features:
         self.offers = offers = offers_in(cores, total, business, words, self._vector)
         self.usage = Usage(phrases, offers, words)
         self._stems = [words.stems(offer.words) for offer in offers]
+        self._own = [words.stems(offer.words) for offer in offers if offer.source != "reworded"]
         self._vectors = np.array([self._vector[offer.words] for offer in offers])
         self._things = words.stems(head_of(one.words, words.language) for one in offers if one.strength >= _SURE)
         self._aptest = max(float((self._vectors @ self._whole).max()), 0.1)
@@ -54,13 +55,12 @@ class Features:
             "strength": offer.strength,
             "seed": offer.source == "seed",
             # `wall art`, for a seller of `canvas wall art`
-            "wider_offer": not offer.stated and any(stems < other for other in self._stems),
+            "wider_offer": not offer.stated and any(stems < other for other in self._own),
             # `private piano lessons`, for a language school's `private lessons`
             "one_word_offer": len(set(offer.words) - words.general) <= 1 and bool(strange),
             "bare_piece": len(phrase.core) == 1 and offer.source == "piece",
             # `ceiling fan medallion`, but not `ceiling fan bronze`
             "other_thing": 1 - usage.describes(words.language.stem(head)) if head in strange else 0,
-            "part": max(words.like_part[head] - _ALIKE, 0) if head in strange else 0,
             "rare_words": min(sum(usage.uses(stem) < _RARE for stem in new), 2),
             # `galaxy buds case`, where `buds` is never searched with `phone case`
             "never_together": min(max([0, *(-1 - usage.lift(stem) for stem in new)]), 3),
@@ -90,7 +90,6 @@ class Features:
             "synonym": min(swaps) * (not lacks_key),
             # `z flip 6 case`, where `z flip 6 phone case` and `samsung z flip 6 case` fit
             "longer_ones_fit": longer * bool(added),
-            "its_words_fit": min((usage.share_fitting([stem, head]) for stem in added), default=0) * sold,
             # `dumbbell stand`, where `dumbbell rack stand` fits
             "fits_with_key": min((usage.share_fitting([stem, key]) for stem in added), default=0) * (not lacks_key),
             # `dish rack`
@@ -126,5 +125,6 @@ class Features:
         return float(self._vector[phrase.core] @ self._vectors[at])
 
     def _strange(self, phrase: Phrase, at: int) -> list[str]:
-        words = self._words
-        return [one for one in phrase.core if one not in words.used and words.language.stem(one) not in self._stems[at]]
+        words, stems = self._words, self._stems[at]
+        own = words.used if len(stems) > 1 else words.beside_offers
+        return [word for word in phrase.core if word not in own and words.language.stem(word) not in stems]

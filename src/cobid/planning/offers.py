@@ -66,6 +66,8 @@ class Business:
     """The seeds, and then the strongest first."""
     words: frozenset[str]
     """Every word of the description and the seeds, but the stop words."""
+    beside_offers: frozenset[str]
+    """Those of the sentences that name an offer. `wall` in `wipe the wall first` says nothing of what is sold."""
     embedding: Array
     """Of all that was said."""
 
@@ -92,7 +94,9 @@ def business_of(
     weighted = [(found, sentences[text] > 1, bool(_SELLING.search(text))) for text, found in built.items()]
     for offer in _key_phrases(_candidates(weighted, searched, language), whole, language):
         offers.setdefault(offer.words, offer)
-    return Business(list(offers.values()), frozenset().union(*said.values()), whole)
+    offered = {language.stem(word) for words in offers for word in words}
+    naming = (words for words in said.values() if not offered.isdisjoint(map(language.stem, words)))
+    return Business(list(offers.values()), frozenset().union(*said.values()), frozenset().union(*naming), whole)
 
 
 def _things_in(sentence: str, language: Language) -> Runs:

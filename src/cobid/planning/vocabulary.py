@@ -22,8 +22,7 @@ _GENERAL = (
     " large small mini tall black white red blue inch gallon lb pack wood metal custom luxury designer natural"
     " commercial residential kids adults women men beginner advanced private set round indoor outdoor oz litre"
 )
-# Words that turn a search for a thing into one for a part of it, or into one for facts or for a public body.
-_PARTS = "parts accessories kit cover holder stand bracket replacement attachment cleaner pattern handle valve cable"
+# Words that turn a search for a thing into one for facts or for a public body.
 _FACTS = (
     "laws regulations forms definition history statistics news pictures government state federal county"
     " department agency office program commission school problems"
@@ -56,7 +55,7 @@ class Vocabulary:
         self.language, self._whole, stem = language, business.embedding, language.stem
         offered, general = {word for offer in business.offers for word in offer.words}, _GENERAL.split()
         general += _GENERAL_IN.get(language.code, "").split()
-        every = sorted(offered.union(business.words, general, _PARTS.split(), _FACTS.split(), *phrases))
+        every = sorted(offered.union(business.words, general, _FACTS.split(), *phrases))
         vectors = embeddings(pl.Series(every), language, "Reading words")
         self.vector = dict(zip(every, vectors, strict=True))
 
@@ -76,7 +75,8 @@ class Vocabulary:
         uses = Counter(word for phrase in phrases for word in set(phrase))
         self.subject = {word for word, times in uses.items() if times > max(_SUBJECT * total, _FEW)}
         self.used |= self.subject
-        self.like_part, self.like_fact = likeness(_PARTS.split()), likeness(_FACTS.split())
+        self.beside_offers = inflections(business.beside_offers) | self.subject
+        self.like_fact = likeness(_FACTS.split())
         self.synonyms = like(business.words, _SAME_WORD)
         self.general = like(general, _OF_A_KIND) - like(offered, _SYNONYM) | set(general)
         ordinary = set(compress(every, language.in_dictionary(pl.Series(every))))
