@@ -140,6 +140,13 @@ def test_recent_days_count_more_and_the_last_are_not_held_against_a_search():
     assert found["tent"]["monthly_clicks"] == pytest.approx(50 * 30, rel=0.05)
 
 
+@pytest.mark.parametrize("days", [1, 7])
+def test_a_short_report_does_not_raise_the_rate(days):
+    dates = [date(2026, 4, 15) + timedelta(day) for day in range(days)]
+    found = by_text([GOOD | {"start": day, "end": day} for day in dates])
+    assert found["tent"]["conversion_rate"] == pytest.approx(0.1, rel=0.02)
+
+
 def test_overlapping_totals_keep_the_monthly_pace(tmp_path):
     for week in range(6):
         first, last = (on(7 * week + day)["start"] for day in (0, 89))

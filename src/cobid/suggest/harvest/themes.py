@@ -136,7 +136,8 @@ def same_products(account: Account) -> pl.DataFrame:
     figures = numbered(account, forecasts(account)).group_by("group").agg(pl.sum("clicks", "conversions"))
     figures = groups.select("group").join(figures, "group", "left", maintain_order="left").fill_null(0)
     clicks, sales = pl.lit(figures["clicks"]), pl.lit(figures["conversions"])
-    expected = clicks.gather("group") * sales.gather("source") / clicks.gather("source").clip(1)
+    surely = (sales - sales.sqrt()).clip(0) / clicks.clip(1)  # the rate, less its standard error
+    expected = clicks.gather("group") * surely.gather("source")
     sells = sales.gather("group") + 1 >= _SELLS_AS_WELL * (expected + 1)
     likely = (pl.col("likeness") >= _NEARLY_AS_ALIKE * closest) & sells
     guessed = guessed.select("source", "group", sure=False, likely=likely)

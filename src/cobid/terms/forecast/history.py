@@ -23,23 +23,24 @@ def _fading(half_life: float) -> pl.Expr:
     return scale * ((-newest / scale).exp() - (-oldest / scale).exp()) / (oldest - newest)
 
 
-def _weight(half_life: float) -> pl.Expr:
-    """`_fading`, scaled so that the account's clicks keep their total. A row without dates has the weight 1."""
-    fading, clicks = _fading(half_life).clip(1e-9), pl.col("clicks")
-    return (fading * clicks.filter(fading.is_not_null()).sum() / (fading * clicks).sum()).fill_nan(1.0).fill_null(1.0)
+def _scaled(weight: pl.Expr) -> pl.Expr:
+    """A weight by date, scaled so that the account's clicks keep their total. A row without dates has the weight 1."""
+    weight, clicks = weight.clip(1e-9), pl.col("clicks")
+    return (weight * clicks.filter(weight.is_not_null()).sum() / (weight * clicks).sum()).fill_nan(1.0).fill_null(1.0)
 
 
 def with_trials(rows: pl.DataFrame) -> pl.DataFrame:
     """Dated figures with `trials`, which are their clicks, and `wins`, those that converted. Both fade with age.
 
-    A click of the last days that has not converted is only the part of a trial in which it would have by now. A click
-    that converts ten times is still one win. Clicks whose conversions were not counted are no trials.
+    A click of the last days that has not converted counts for less than an older one, since it still may. That moves
+    no account's mean rate, as nothing says how soon after its last day a report was downloaded. A click that converts
+    ten times is still one win. Clicks whose conversions were not counted are no trials.
     """
-    pending, weight = _fading(_LATE_HALF_LIFE).fill_null(0.0), _weight(_RATE_HALF_LIFE)
+    settled, weight = _scaled(1 - _fading(_LATE_HALF_LIFE)), _scaled(_fading(_RATE_HALF_LIFE))
     conversions = pl.col("conversions").fill_null(0.0)
     clicks = pl.when(pl.col("conversions").is_not_null()).then("clicks").fill_null(0.0)
     wins = pl.min_horizontal(conversions, clicks)
-    trials = wins + (clicks - wins) * (1 - pending)
+    trials = wins + (clicks - wins) * settled
     return rows.with_columns(trials=weight * trials, wins=weight * wins, converting=wins)
 
 
@@ -47,7 +48,7 @@ def _by_keyword(account: Account, chosen: pl.Expr) -> pl.DataFrame:
     rows = with_trials(account.searches).with_columns(
         text="query",
         impressions=pl.when(pl.col("volume_kind") == "impressions").then("volume"),
-        lately=_weight(_VOLUME_HALF_LIFE) * pl.col("clicks"),
+        lately=_scaled(_fading(_VOLUME_HALF_LIFE)) * pl.col("clicks"),
     )
     keys = [*KEYWORD, "text"]
     summed = map(known_sum, (*FIGURES, "trials", "wins", "converting", "lately"))
