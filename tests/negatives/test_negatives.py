@@ -328,6 +328,14 @@ def test_a_search_that_loses_by_its_own_word_is_one_row_for_all_its_ad_groups():
     assert 'searches with "party"' in rows["because"][0]
 
 
+def test_a_search_for_a_dear_product_may_spend_more():
+    yurts = {"ad_group": "Yurts", "keyword": "yurt"}
+    for value, expected in ((800, {"big yurt": "review"}), (8000, {})):
+        assert (
+            verdicts([GOOD, search("yurt", 200, 20, value=value, **yurts), search("big yurt", 30, **yurts)]) == expected
+        )
+
+
 def test_nothing_is_proposed_for_a_stopped_place():
     states = pl.DataFrame({"platform": "google", "campaign": "Old", "state": "paused"})
     searches = table([GOOD, *(row | {"campaign": "Old"} for row in JOBS)], SEARCHES)

@@ -13,7 +13,7 @@ from cobid.terms.forecast.losses import OVERSPEND, due
 
 _CLICKS, _SPENT = 3, 0.1  # a search with fewer clicks, or under this share of a target CPA, has hardly been tried
 _CAUTION = 0.15  # a wrong block of a large search costs much, so each target CPA spent adds this to OVERSPEND
-_CORE = 0.9  # a search with this coverage names the product itself
+_CORE = 0.7  # a search with this coverage names the product itself
 
 
 def dear(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
@@ -22,10 +22,11 @@ def dear(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     A search is judged over all its ad groups first, since blocked in one it would move to the next. The nearer its
     forecast is to its ad group's, the more it must have spent itself: a loss that all share calls for a lower bid.
     """
-    spent = pl.col("spent")
-    clicks = pl.col("clicks").fill_null(0.0)
+    spent, clicks = pl.col("spent"), pl.col("clicks").fill_null(0.0)
     usual = (pl.col("conversion_rate").dot(clicks) / clicks.sum()).over(IN_ACCOUNT)
-    rows = terms.with_columns(relative=pl.col("conversion_rate") / usual)
+    # Where an order is worth more than the account's usual one, a search may spend more before it has had its chance.
+    dearer = pl.col("worth") / pl.col("conversion_rate") / pl.lit(account.target_cpa, pl.Float64)
+    rows = terms.with_columns(spent / dearer.round(3).clip(1).fill_null(1), relative=pl.col("conversion_rate") / usual)
     rows = rows.join(terms.filter(pl.col("weight") > 0), "text", "semi", maintain_order="left")
     rows = rows.join(coverage(account), TERM, "left", nulls_equal=True, maintain_order="left")
     firsts = pl.col(*IN_ACCOUNT, "coverage", "relative").sort_by("weight", *IN_ACCOUNT).last()
