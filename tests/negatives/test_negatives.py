@@ -289,6 +289,8 @@ def test_rivals_are_only_watched_until_they_have_lost_much(meaning):
     meaning({"acme tent": "acme", "zorp tent": "zorp", "vexo tent": "vexo"}, "rival")
     rows = [GOOD, search("acme tent", 2, cost=2.6), search("vexo tent", 0)]
     assert verdicts([*rows, search("zorp tent", 30, 3)]) == {"acme": "watch"}
+    cheap, notes = run([GOOD, search("acme tent", 1, cost=1.5), search("zorp tent", 30, 3)])
+    assert cheap.is_empty() and "other firms may pay here" in notes
     assert verdicts([*rows, search("zorp tent", 900, 3)])["acme"] == "review"
     assert "vexo" not in verdicts([*rows, search("zorp tent", 900, 3)])
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from cobid.account.account import Account
+from cobid.account.account import Account, per_account
 from cobid.platforms.matching import blocked, plain_texts
 from cobid.terms.forecast.losses import OVERSPEND
 from cobid.terms.forecast.table import forecasts
@@ -12,6 +12,7 @@ from cobid.terms.meanings import meanings
 
 _SURELY_OFF_TOPIC = 0.6
 _TELLS = 20  # conversions in an account, from which those of a class say whether it pays
+_WATCHED = 0.25  # of a target CPA, which a name must have spent where others may pay
 _LOST = 15  # target CPAs that searches for other firms must have lost there, since their luck varies much
 
 
@@ -19,7 +20,7 @@ def irrelevant(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     """`verdict, negative, match_type, why`: a phrase for the words that tell each of the unwanted `terms`.
 
     What the user's profile rules out is a `block`, and what cobid judges so is for `review`. Where other firms' names
-    may pay, one is only to `watch`, and only once it has been clicked. On a platform without phrase negatives, each
+    may pay, one is only to `watch`, and only once it has cost something. On a platform without phrase negatives, each
     unwanted search that was clicked gets an exact one.
     """
     totals = terms.group_by("text").agg(pl.col("weight", "impressions").sum().round(6))
@@ -35,12 +36,11 @@ def irrelevant(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     )
     found = _with_reach(account, found.unique("negative", keep="first", maintain_order=True), terms)
 
-    cost, conversions, worth = _rivals_figures(account)
-    tells = forecasts(account)["conversions"].sum() >= _TELLS
-    may_pay = tells and cost - OVERSPEND * worth < _LOST * (account.target_cpa or 1)
+    tells, may_pay, conversions = _tells(account), _may_pay(account), _rivals_figures(account)[1]
     pure, review, rival = pl.col("pure") >= PURE, pl.lit("review"), cause == "rival"
     # An account with many conversions has names by the hundred that cost it nothing.
     name = pure & (pl.col("named") >= PLAIN_RIVAL) & ((pl.col("weight") > 0) | (not tells))
+    costly = (pl.col("over") > 1) & (pl.col("spent") >= _WATCHED)
     # People click an ad that is near enough to what they want, so one clicked search shows little of its word.
     borne_out = (pl.col("searches") > 1) | (pl.col("confidence") >= _SURELY_OFF_TOPIC)
     stray = (pl.col("weight") == 0) | (borne_out & (pl.col("over") > OVERSPEND).fill_null(True))
@@ -50,7 +50,7 @@ def irrelevant(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
         .when(rival & pure & ("rival" in classes(account.profile.block)))
         .then(review)
         .when(rival)
-        .then(pl.when(name, pl.col("over") > 1).then(pl.lit("watch")) if may_pay else pl.when(name).then(review))
+        .then(pl.when(name & costly).then(pl.lit("watch")) if may_pay else pl.when(name).then(review))
         .when(may_pay & (pl.col("rivals") > 1 - PURE))  # no other cause may block them by the way
         .then(None)
         .when(pl.when(cause == "off topic").then(stray).otherwise(pure))
@@ -61,6 +61,22 @@ def irrelevant(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     return found.drop_nulls("verdict")
 
 
+def spares_rivals(account: Account) -> bool:
+    """Whether searches for other firms cost money, and are left alone only because they may pay."""
+    decided = "rival" in {*classes(account.profile.block), *classes(account.profile.keep)}
+    return not decided and _may_pay(account) and _rivals_figures(account)[0] > 0
+
+
+def _tells(account: Account) -> bool:
+    return forecasts(account)["conversions"].sum() >= _TELLS
+
+
+def _may_pay(account: Account) -> bool:
+    cost, _, worth = _rivals_figures(account)
+    return _tells(account) and cost - OVERSPEND * worth < _LOST * (account.target_cpa or 1)
+
+
+@per_account
 def _rivals_figures(account: Account) -> tuple[float, float, float]:
     """The cost of the searches for other firms, their conversions, and what those were worth."""
     rows = forecasts(account).join(meanings(account).filter(kind="rival"), "text", "semi")
@@ -76,7 +92,7 @@ def _with_reach(account: Account, found: pl.DataFrame, terms: pl.DataFrame) -> p
         terms[pairs["text_row"]]
         .group_by(pairs["negative_row"])
         .agg(
-            pl.sum("weight"),
+            pl.sum("weight", "spent"),
             pl.min("confidence"),
             searches=pl.n_unique("text"),
             pure=(pl.col("unwanted").is_not_null() | rival | (pl.col("kind") == "off topic")).mean(),

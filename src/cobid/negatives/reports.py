@@ -8,6 +8,7 @@ from cobid.core.messages import Fix, count
 from cobid.core.progress import note, task
 from cobid.negatives import asins, structure, waste
 from cobid.negatives.choice import VERDICTS
+from cobid.negatives.irrelevant import spares_rivals
 from cobid.options.negatives import NegativeOptions
 from cobid.reports.tables import conform
 
@@ -51,7 +52,7 @@ def _summarise(account: Account, rows: pl.DataFrame, options: NegativeOptions) -
             amount = f" ({account.money(float(savings.sum()))})" if savings.count() else ""
             totals.append(f"{len(savings):,} to {verdict}{amount}")
         account.note(f"{', '.join(totals)}.", Fix("To export a row that is not a block, put yes in its accept column."))
-    if rows.filter(verdict="watch", match_type="phrase").height:
+    if spares_rivals(account):
         account.note(
             "Searches for other firms may pay here, so most of their names are not proposed.",
             'To block them all, put block = ["rivals"] in the profile.',
