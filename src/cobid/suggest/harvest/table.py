@@ -109,7 +109,7 @@ def _considered(account: Account) -> pl.DataFrame:
     rows = numbered(account, rows.join(meant, "text", maintain_order="left"), "source")
     # One conversion can be chance, or the sale of another product after the click. A small account has few such
     # searches, and its owner can read them all.
-    rows = rows.with_columns(why_not=pl.lit(None, pl.String), unproven=~pl.col("proven") & large)
+    rows = rows.with_columns(why_not=pl.lit(None, pl.String), large=large, unproven=~pl.col("proven") & large)
     rows = _unless(rows, is_asin(rows["text"], account.platform), "it is an ASIN, which the report of ASINs deals with")
     rows = _unless(rows, unfit(rows["text"], account.platform), f"{account.rules.title} would refuse it as a keyword")
     rows = _unless(rows, pl.col("unwanted").is_not_null(), pl.col("unwanted").replace(_UNWANTED))
@@ -139,7 +139,7 @@ def _checked(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
     )
     outweighed = pl.col("loses") & ((_CONVERSIONS < 2) | (pl.col("conversions_anywhere") >= 2 * _CONVERSIONS))
     rows = _unless(rows, _CONVERTED & outweighed, "over all campaigns it costs more than the target")
-    doubtful = overspent(account, pl.col("cpc"), pl.col("conversion_rate"), pl.col("worth"))
+    doubtful = pl.col("large") & overspent(account, pl.col("cpc"), pl.col("conversion_rate"), pl.col("worth"))
     rows = _unless(rows, _CONVERTED & doubtful, "it has paid so far, but is forecast to cost far more than it brings")
     rare = (_CLICKS <= 1) & (pl.col("impressions").fill_null(0) < _LEAST_IMPRESSIONS)
     better_place = pl.col("group").is_not_null() & (pl.col("group") != pl.col("source"))
