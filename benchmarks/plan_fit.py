@@ -4,7 +4,8 @@
 
 The file is a list of `{"log": CSV, "text": ..., "keywords": [...], "labels": {phrase: true or false}}`, where the CSV
 has `query,count`. It prints the weights for planning/fit.py, and how they do on businesses that they were not fitted
-to. The second regression's features depend on the first's weights, so run it again after pasting those in.
+to. The second regression's features depend on the first's weights, so paste them in and run it again, until both
+are `as shipped`.
 """
 
 import json
@@ -22,7 +23,7 @@ from sklearn.preprocessing import StandardScaler
 import cobid
 from cobid.options.profile import Profile
 from cobid.planning.choice import with_intents_and_places
-from cobid.planning.fit import judged
+from cobid.planning.fit import HOLDING, LACKING, judged
 from cobid.planning.offers import business_of
 from cobid.planning.page import sentences
 from cobid.planning.phrases import phrases_in
@@ -44,14 +45,14 @@ def examples(log, labels, text="", keywords=()):
     rows = judged(phrases, built, business, language)
     label = phrases["keyword"].replace_strict(labels, default=None, return_dtype=pl.Boolean)
     rows = rows.with_columns(label=label).drop_nulls(["label", "offer"])
-    return rows.drop("row", "plain", "fit", "offer", "stray", "bias")
+    return rows.drop("row", "wording", "plain", "fit", "offer", "stray", "bias")
 
 
 if __name__ == "__main__":
     businesses = json.loads(Path(sys.argv[1]).read_text())
     found = [examples(**one).with_columns(business=number) for number, one in enumerate(businesses)]
     labels, chances = [], []
-    for name, holds in ("HOLDING", True), ("LACKING", False):
+    for name, holds, shipped in ("HOLDING", True, HOLDING), ("LACKING", False, LACKING):
         rows = pl.concat(found, how="diagonal").filter(holds=holds)
         features = rows.select(column for column in rows.drop("holds", "label", "business") if not column.has_nulls())
         given = features.to_numpy(), rows["label"].to_numpy()
@@ -62,7 +63,8 @@ if __name__ == "__main__":
         scaler, regression = (step for _, step in model.fit(*given).steps)
         weights = regression.coef_[0] / scaler.scale_
         bias = regression.intercept_[0] - weights @ scaler.mean_
-        print(name, "=", dict(zip(["bias", *features.columns], np.r_[bias, weights].round(1).tolist(), strict=True)))
+        fitted = dict(zip(["bias", *features.columns], np.r_[bias, weights].round(1).tolist(), strict=True))
+        print(name, "=", fitted, "# as shipped" if fitted == shipped else "# NOT as shipped")
     labels, chances = np.array(labels), np.array(chances)
     for least in 0.6, 0.88:
         kept = chances >= least

@@ -265,3 +265,8 @@ def test_negatives_follow_an_edit(school):
     assert self_blocks(edited) > 0
     mended = with_negatives(edited)
     assert self_blocks(mended) == 0 and "german" in mended["negative"]
+
+
+def test_a_plan_keeps_the_other_spelling_as_it_was_searched():
+    table, _ = planned(["bench vise", "bench vice", "vice president", "garden bench"], text="We make bench vises.")
+    assert set(groups_of(table)) == {"bench vise", "bench vice"}

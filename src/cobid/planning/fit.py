@@ -21,14 +21,14 @@ from cobid.text.tokenise import words_all
 FIT: dict[str, Any] = {"fits": pl.Boolean, "fit": pl.Float64, "offer": pl.String, "stray": pl.String}
 # fmt: off
 HOLDING = {
-    "bias": 0.8, "reworded": -1.7, "own_words": 1.2, "further_from_business": -3.4, "facts": -7.5, "asks": -2.8,
-    "strength": 1.7, "seed": 1.4, "wider_offer": -1.5, "one_word_offer": -1.6, "bare_piece": -1.2, "other_thing": -1.7,
-    "rare_words": -0.3, "never_together": -1.1,
+    "bias": 1.3, "reworded": -1.5, "own_words": 1.2, "further_from_business": -3.5, "facts": -7.4, "asks": -2.9,
+    "strength": 1.2, "seed": 1.4, "wider_offer": -1.4, "one_word_offer": -1.5, "bare_piece": -1.3, "other_thing": -1.6,
+    "rare_words": -0.3, "never_together": -1.3,
 }
 LACKING = {
-    "bias": -0.0, "reworded": 0.3, "own_words": 0.8, "further_from_business": -3.7, "facts": -11.6, "asks": -1.7,
-    "stated": 0.8, "missing": -2.3, "makers": -1.3, "same_meaning": 20.7, "synonym": -0.5, "longer_ones_fit": 5.5,
-    "fits_with_key": 1.0, "short_form": 0.8, "like_business": 9.7,
+    "bias": -0.3, "reworded": 1.4, "own_words": 1.0, "further_from_business": -3.3, "facts": -9.1, "asks": -1.4,
+    "stated": 0.9, "missing": -2.4, "makers": -1.1, "same_meaning": 22.6, "synonym": 0.2, "longer_ones_fit": 5.3,
+    "fits_with_key": 1.8, "short_form": 3.5, "like_business": 9.0,
 }
 # fmt: on
 # The chance of fitting that a phrase needs. Phrase match on the head terms catches most of the long tail, so little is
@@ -49,24 +49,26 @@ def fits(phrases: pl.DataFrame, built: list[Runs], business: Business, language:
     possible, volume = pl.col("fit") >= _HEAD_TERM, pl.col("volume")
     leading = possible.cum_sum() <= (possible.sum() * _HEAD_SHARE + 2).clip(0, _MOST_HEAD_TERMS)
     # Where volumes do not tell the head terms from the rest, they are the offers themselves.
-    head_term = (leading & (volume > volume.filter(possible).min())) | pl.col("plain")
+    rows = rows.with_columns(head_term=(leading & (volume > volume.filter(possible).min())) | pl.col("plain"))
     rare = pl.col("rare_words") > 0 if "rare_words" in rows and len(rows) >= _LONG_LIST else pl.lit(False)
     sure = pl.col("fit") >= pl.when(rare).then(_WITH_A_RARE_WORD).otherwise(_LONG_TAIL)
-    kept = (possible & head_term).fill_null(False) | sure
+    kept = (possible & pl.col("head_term").any().over("wording")).fill_null(False) | sure
     return rows.select(kept.alias("fits"), pl.col("fit").round(2), "offer", "stray")
 
 
 def judged(phrases: pl.DataFrame, built: list[Runs], business: Business, language: Language) -> pl.DataFrame:
     """`fit, offer, stray` and the features, for rows of `intent, intent_words, place_words` whose runs are `built`.
 
-    A `plain` phrase says its offer and nothing more, but for general words, a place or an intent.
+    A `plain` phrase says its offer and nothing more, but for general words, a place or an intent. Phrases of
+    one `wording` differ only in their endings, spelling and stop words, and are head terms together.
     """
     offered = {language.stem(word) for offer in business.offers for word in offer.words}
-    built = [closed_up(runs, offered, language) for runs in built]
+    built = [closed_up(business.spellings.respelt(runs), offered, language) for runs in built]
     near = [row for row, runs in enumerate(built) if not offered.isdisjoint(map(language.stem, words_in(runs)))]
     every = pl.DataFrame({"row": range(len(built))}, {"row": pl.Int64})
     if not near:
-        return every.with_columns(fit=0.0, plain=False, offer=pl.lit(None, pl.String), stray=pl.lit(None, pl.String))
+        none = pl.lit(None, pl.String)
+        return every.with_columns(fit=0.0, plain=False, wording=none, offer=none, stray=none)
     told = phrases[near].select(pl.concat_str("intent_words", "place_words", separator=" ", ignore_nulls=True))
     asides, asks = words_all(told.to_series()).to_list(), (phrases["intent"] == "research").gather(near)
     words = Vocabulary(business, [words_in(built[row]) for row in near], len(built), language)
@@ -94,5 +96,5 @@ def judged(phrases: pl.DataFrame, built: list[Runs], business: Business, languag
     }
     table = pl.DataFrame(verdicts).join(pl.concat(tables, how="diagonal"), "row")
     # The model reads a plural a little differently from its singular, but a platform takes them for one search.
-    table = table.with_columns(pl.col("fit").mean().over("wording", "asks")).drop("wording")
+    table = table.with_columns(pl.col("fit").mean().over("wording", "asks"))
     return every.join(table, "row", "left", maintain_order="left").with_columns(pl.col("fit").fill_null(0))

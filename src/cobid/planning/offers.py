@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,6 +12,8 @@ import polars as pl
 from cobid.core.arrays import Array
 from cobid.planning.embeddings import embeddings
 from cobid.planning.model import sentence_model, unit
+from cobid.planning.spellings import Spellings
+from cobid.planning.verbs import verbs_in, without_verbs
 from cobid.planning.wording import Run, Runs, content_words, head_of, runs, words_in
 from cobid.text import Language
 
@@ -26,7 +28,7 @@ _READING = "Reading about the business"
 _SELLING = re.compile(
     r"\b(?:(?:sell|offer|make|provide|handle|stock|ship|manufacture|include)s?|buy|discover|speciali[sz]\w+ in"
     r"|(?:store|shop|\w*betrieb|\w*händler|spezialist|partner) (?:for|für)|range has|^(?:find|book|compare|order|shop)"
-    r"|we (?:also )?(?:supply|find|carry(?! on)|do|build|have)|(?:wir|wij|nous) \w+|^\w{3,}(?:amos|emos|imos|iamo)) "
+    r"|we (?:also )?(?:supply|find|carry(?! on)|do|build|have)) "
 )
 # Nor is praise, the verb after it, or the seller: `affordable dog treats made with meat`, `a rug shop`.
 _NO_PART = re.compile(
@@ -70,6 +72,7 @@ class Business:
     """Those of the sentences that name an offer. `wall` in `wipe the wall first` says nothing of what is sold."""
     embedding: Array
     """Of all that was said."""
+    spellings: Spellings
 
     def offered_among(self, texts: pl.Series, language: Language) -> pl.Series:
         """Those of the normalised texts that begin with a word of an offer, or with one like it."""
@@ -85,18 +88,36 @@ def business_of(
     sentences: Mapping[str, float], seeds: Sequence[str], searched: list[Run], language: Language
 ) -> Business:
     """`searched` has the content words of each real phrase, the most searched first."""
-    built = {text: _things_in(text, language) for text in sentences}
-    said = {text: words_in(found) for text, found in built.items()}
+    read = {text: _read(text, weight > 1, language) for text, weight in sentences.items()}
+    said = {text: words_in(sentence.built) for text, sentence in read.items()}
     said |= {seed: content_words(seed, language) for seed in seeds}
     weights = np.array([sentences.get(text, 4) * min(len(words), 9) ** 0.5 for text, words in said.items()], np.float32)
     whole = unit(weights @ embeddings(pl.Series(list(said)), language, _READING))
     offers = {said[seed]: Offer(said[seed], 1, "seed") for seed in seeds if said[seed]}
-    weighted = [(found, sentences[text] > 1, bool(_SELLING.search(text))) for text, found in built.items()]
-    for offer in _key_phrases(_candidates(weighted, searched, language), whole, language):
+    own = frozenset[str]().union(*said.values())
+    spellings = Spellings(own, searched, language)
+    searched = [words_in(spellings.respelt([(run, False)])) for run in searched]
+    for offer in _key_phrases(_candidates([*read.values()], searched, language), whole, language):
         offers.setdefault(offer.words, offer)
     offered = {language.stem(word) for words in offers for word in words}
     naming = (words for words in said.values() if not offered.isdisjoint(map(language.stem, words)))
-    return Business(list(offers.values()), frozenset().union(*said.values()), frozenset().union(*naming), whole)
+    return Business(list(offers.values()), own, frozenset().union(*naming), whole, spellings)
+
+
+class _Sentence(NamedTuple):
+    built: Runs
+    weight: float
+    selling: bool
+    verbs: frozenset[str]
+    """What the business does, which is no offer without the thing that it is done to."""
+
+
+def _read(text: str, prominent: bool, language: Language) -> _Sentence:
+    # An English verb may stay, since it is searched for as it is written: `repair boilers` finds `boiler repair`.
+    rest = text if language.code == "en" else without_verbs(text, language)
+    selling = rest != text or bool(_SELLING.search(text))
+    weight = 1 if prominent or selling else _LATER
+    return _Sentence(_things_in(rest, language), weight, selling, verbs_in(text, language))
 
 
 def _things_in(sentence: str, language: Language) -> Runs:
@@ -123,7 +144,7 @@ class _Candidate:
     """Whether a sentence says outright that it is sold."""
 
 
-def _candidates(sentences: list[tuple[Runs, bool, bool]], searched: list[Run], language: Language) -> list[_Candidate]:
+def _candidates(sentences: list[_Sentence], searched: list[Run], language: Language) -> list[_Candidate]:
     """Each piece of a run that some real phrase has, and each real phrase that is made of one sentence's words."""
 
     def stems(run: Run) -> frozenset[str]:
@@ -140,25 +161,24 @@ def _candidates(sentences: list[tuple[Runs, bool, bool]], searched: list[Run], l
         candidate.weight = max(candidate.weight, weight)
         return candidate
 
-    for built, prominent, selling in sentences:
-        weight = 1 if prominent or selling else _LATER
+    for built, weight, selling, verbs in sentences:
         for run, attached in built:
             head, longest = head_of(run, language), True
             for piece in [run[at : at + size] for size in range(_LONGEST, 0, -1) for at in range(len(run) - size + 1)]:
-                if (len(piece) > 1 or head in piece) and any(map(stems(piece).issubset, shared)):
+                names_a_thing = (len(piece) > 1 or head in piece) and not verbs.issuperset(piece)
+                if names_a_thing and any(map(stems(piece).issubset, shared)):
                     candidate = add(piece, weight * (_ATTACHED if attached else 1))
                     candidate.run = min(candidate.run or run, run, key=len)
                     candidate.sold |= selling and not attached and piece == run
                     if head in piece and longest:
                         candidate.longest, longest = True, False
-    for built, prominent, selling in sentences:
-        weight = 1 if prominent or selling else _LATER
+    for built, weight, _, verbs in sentences:
         # Later items of a list lend only their heads: `marketing copy` makes no `ai marketing tools`.
         own = [run for run, attached in built if not attached]
         main = frozenset().union(*(stems(run if at < 3 else (head_of(run, language),)) for at, run in enumerate(own)))
         heads = stems(tuple(head_of(run, language) for run in own))  # `shoe charms` makes no `crocs shoes`
         for has, run in made_of.items():
-            if has <= main and language.stem(head_of(run, language)) in heads:
+            if has <= main and not has <= stems(tuple(verbs)) and language.stem(head_of(run, language)) in heads:
                 add(run, weight * _PIECED_TOGETHER)
     return list(found.values())
 

@@ -1,0 +1,92 @@
+"""How a plan reads a description's verbs and spellings. All phrases are made up."""
+
+import polars as pl
+import pytest
+
+from cobid.planning import fit
+from cobid.planning.offers import business_of
+from cobid.planning.page import sentences
+from cobid.planning.spellings import Spellings
+from cobid.planning.verbs import verbs_in
+from cobid.planning.wording import content_words, runs, words_in
+from cobid.text import ENGLISH, language_of
+
+
+@pytest.mark.parametrize(
+    ("code", "sentence", "verbs"),
+    [
+        ("en", "we rent out storage units", "rent"),
+        ("en", "we design, print and frame posters", "design print frame"),
+        ("en", "our team can clean your gutters", "clean"),
+        ("en", "our friendly mechanics repair and service bikes", "repair service"),
+        ("en", "we sell bikes and hire out kayaks", "sell hire"),
+        ("en", "we paint walls with our own paint", ""),
+        ("en", "we are roofers", ""),
+        ("en", "we do catering", ""),
+        ("en", "our dog food and treats", ""),
+        ("de", "wir planen und bauen treppen", "planen bauen"),
+        ("de", "dazu liefern wir treppen und tore", "liefern"),
+        ("de", "unser team baut treppen", "baut"),
+        ("nl", "wij huren en kopen fietsen", "huren kopen"),
+        ("fr", "notre équipe loue des vélos", "loue"),
+        ("es", "en madrid alquilamos y reparamos bicicletas", "alquilamos reparamos"),
+        ("es", "préstamos para coches", ""),
+        ("pt", "nossa equipe aluga bicicletas", "aluga"),
+        ("it", "a roma vendiamo biciclette", "vendiamo"),
+    ],
+)
+def test_the_verbs_are_what_the_business_does(code, sentence, verbs):
+    assert verbs_in(sentence, language_of(code)) == set(verbs.split())
+
+
+def offers(text, phrases, language=ENGLISH):
+    searched = [content_words(phrase, language) for phrase in phrases]
+    return {offer.text for offer in business_of(sentences(text), [], searched, language).offers}
+
+
+@pytest.mark.parametrize("doing", ["We rent out", "Our team rents out", "We rent and sell", "Boxly rents out"])
+def test_a_verb_is_no_offer(doing):
+    found = offers(f"{doing} storage units.", ["houses for rent", "rent", "storage units", "rent and sell"])
+    assert "storage units" in found
+    assert all("storage" in offer or "units" in offer for offer in found)
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "thing", "verb"),
+    [
+        ("de", "Dazu bauen wir Treppen aus Stahl.", "treppen", "bauen"),
+        ("fr", "Notre équipe loue des vélos.", "vélos", "loue"),
+        ("es", "También alquilamos bicicletas.", "bicicletas", "alquilamos"),
+        ("es", "Préstamos que concedemos.", "préstamos", "concedemos"),
+    ],
+)
+def test_the_thing_beside_the_verb_is_the_offer(code, text, thing, verb):
+    assert offers(text, [thing, verb], language_of(code)) == {thing}
+
+
+@pytest.mark.parametrize(
+    "spelt",
+    ["vise vice", "tires tyres", "jewelry jewellery", "molding moulding", "fibre fiber", "organizer organisers"],
+)
+def test_another_spelling_is_the_same_offer(spelt):
+    own, other = spelt.split()
+    assert f"steel {own}" in offers(f"We sell steel {own}.", [f"steel {other}", other])
+    spellings = Spellings(frozenset(["steel", own]), [("steel", other), (other,)], ENGLISH)
+    assert words_in(spellings.respelt(runs(other, ENGLISH))) == (own,)
+
+
+def test_a_spelling_that_is_mostly_another_word_counts_only_beside_the_trades_words():
+    phrases = ["bench vice", "vice president", "miami vice", "vice squad", "vice", "bench visa"]
+    spellings = Spellings(frozenset(["bench", "vise"]), [content_words(one, ENGLISH) for one in phrases], ENGLISH)
+    assert [" ".join(words_in(spellings.respelt(runs(one, ENGLISH)))) for one in phrases] == [
+        "bench vise",
+        *phrases[1:],
+    ]
+
+
+def test_a_head_terms_plural_and_other_spelling_are_head_terms_too(monkeypatch):
+    wordings = ["vise", "clamp", "tong", "anvil", "vise", "vise", "file"]
+    judged = pl.DataFrame({"wording": wordings}).with_columns(fit=0.7, plain=False, offer=None, stray=None)
+    monkeypatch.setattr(fit, "judged", lambda *_: judged)
+    kept = fit.fits(pl.DataFrame({"volume": range(7, 0, -1)}), [], None, ENGLISH)["fits"]
+    assert kept.to_list() == [True, True, True, False, True, True, False]
