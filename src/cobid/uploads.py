@@ -39,9 +39,10 @@ def write_upload(options: RecordedExportOptions) -> Upload:
             folder.undo(accounts, options.undo, upload.checked.filter(FINE | pl.col("done"))["line"].to_list())
             return upload
         upload = write_checked(replace(options, account=remembering))
-        if upload.sent.is_empty():
-            return upload
         try:
+            folder.remember_choices(accounts, upload.marked, upload.sent)
+            if upload.sent.is_empty():
+                return upload
             number = folder.record(accounts, upload.sent, platform=options.to, files=upload.files)
         except BaseException:  # a file that is not on record would be written again next week
             for file in upload.files:

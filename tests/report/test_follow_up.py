@@ -1,3 +1,4 @@
+import re
 from copy import deepcopy
 from datetime import timedelta
 
@@ -121,6 +122,16 @@ def test_without_the_list_of_negatives_the_searches_tell(weeks, posted, by_day, 
     row = weeks.play(MUSEUM, posted=posted, download={"lists": False, "by_day": by_day})["museum"]
     assert (row["state"], row["estimated_saving"] is not None) == (state, posted)
     assert not by_day or figures(row) == weeks.truth(MUSEUM)
+
+
+def test_a_negative_whose_searches_have_only_thinned_is_not_called_live(weeks):
+    found = weeks.play(MUSEUM, download={"lists": False, "by_day": True}, weeks=1)
+    report = weeks.folder / "1.csv"
+    lines = report.read_text(encoding="utf-8").splitlines()
+    earlier = next(line for line in reversed(lines) if "museum" in line and "Camping" in line)
+    late = re.sub(r"\d{4}-\d\d-\d\d", str(weeks.account.today - timedelta(1)), earlier)
+    report.write_text("\n".join([*lines, late]), encoding="utf-8")
+    assert (found["museum"]["state"], weeks.found()["museum"]["state"]) == ("probably live", "probably not live")
 
 
 def test_a_negative_gets_no_credit_for_an_ad_group_that_stopped(weeks):

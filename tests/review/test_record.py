@@ -1,5 +1,6 @@
 """The record of uploads, on a made-up account."""
 
+from dataclasses import replace
 from datetime import date
 
 import polars as pl
@@ -79,6 +80,13 @@ def test_a_later_download_has_the_last_word(folder, later, standing):
     memory = folder.memory(later)
     assert memory.keywords.height + memory.negatives.height == standing.count("sent")
     assert memory.was_sent(ROWS).count() == 4
+
+
+@pytest.mark.parametrize(("match_type", "standing"), [("exact", "live"), ("phrase", "sent")])
+def test_a_keyword_of_another_match_type_does_not_show_that_one_is_live(folder, match_type, standing):
+    tables = account(2).tables
+    searches = tables.searches.with_columns(keyword=pl.lit("family tent"), match_type=pl.lit(match_type))
+    assert folder.uploads(Accounts(replace(tables, searches=searches)))["standing"][0] == standing
 
 
 def test_what_was_undone_is_gone_and_does_not_come_back(folder):

@@ -47,7 +47,11 @@ def describe_groups(groups: pl.DataFrame, searches: pl.DataFrame, states: pl.Dat
     return groups.select(*PLACE_COLUMNS, "state", "automatic", takes_keywords=takes)
 
 
-def revealed_keywords(searches: pl.DataFrame) -> pl.DataFrame:
-    """The keywords that a search terms report shows: those that triggered a search, and the searches marked Added."""
+def revealed_keywords(searches: pl.DataFrame, *more: str) -> pl.DataFrame:
+    """The keywords that a search terms report shows: those that triggered a search, and the searches marked Added.
+
+    `more` names further columns of the former, such as `match_type`.
+    """
     added = searches.filter(pl.col("status") == "added").select(*PLACE_COLUMNS, keyword="query")
-    return pl.concat([searches.select(*PLACE_COLUMNS, "keyword").drop_nulls("keyword"), added]).unique()
+    triggering = searches.select(*PLACE_COLUMNS, "keyword", *more).drop_nulls("keyword")
+    return pl.concat([triggering, added], how="diagonal").unique()

@@ -42,7 +42,7 @@ def with_accept(cells: pl.DataFrame, understood: Collection[str], label: str) ->
 
 
 def choose(rows: pl.DataFrame) -> pl.DataFrame:
-    """The rows with `chosen`, and `accepted` where they say yes.
+    """The rows with `chosen`, `accepted` where they say yes, and `rejected` where they say no.
 
     Proposed negatives go out if proven or accepted. Keywords, advice and the user's `own` negatives all go out, unless
     the user has accepted only some. A plan keeps its negatives. A row that is hidden in its workbook must be accepted.
@@ -55,7 +55,7 @@ def choose(rows: pl.DataFrame) -> pl.DataFrame:
     on_its_own = BLOCK & ~pl.col("own") & ~advised
     among = pl.when(BLOCK | advised).then(yes.any()).otherwise((yes & ~BLOCK).any())
     usual = pl.when(on_its_own).then(verdict.eq_missing("block") | odd | pl.col("plan")).otherwise(~among)
-    rows = rows.with_columns(accepted=yes, chosen=~no & (accept.is_not_null() | usual))
+    rows = rows.with_columns(accepted=yes, rejected=no, chosen=~no & (accept.is_not_null() | usual))
     rows = fail(rows, unclear, pl.format("accept says {}, which is ambiguous; write yes or no", accept))
     rows = fail(
         rows,

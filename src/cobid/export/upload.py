@@ -1,7 +1,7 @@
 """From result tables to one upload, and what the user is told of it."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,8 @@ class Upload:
     """Each file's table, by the file's name."""
     number: int | None = None
     """Its number in the review folder, where it was recorded."""
+    marked: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """The rows under whose `accept` the user wrote yes or no, as the table has them. `rejected` says which."""
 
     @property
     def sent(self) -> pl.DataFrame:
@@ -78,12 +80,15 @@ def write_checked(options: ExportOptions) -> Upload:
 
 def _prepare(options: ExportOptions) -> Upload:
     refuse_overwriting(Path(options.output), inputs_of(options))
-    rows = admit(read_rows(listed(options.tables), options), options, accounts_of(options))
+    read = read_rows(listed(options.tables), options)
+    marked = read.filter(FINE, pl.col("accepted") | pl.col("rejected"), masked(read["text"]) == read["text"])
+    marked = marked.select(*PLACE, "action", "text", "match_type", "bid", "previous_bid", "rejected")
+    rows = admit(read, options, accounts_of(options))
     # A row that is held back is shown as the user wrote it, unless that would show personal data.
     plain = normalise_all(rows["written"])
     shown = rows["written"].zip_with((masked(plain) == plain) | rows["product"], masked(plain))
     checked = rows.with_columns(text=pl.when(FINE | pl.col("done")).then("text").otherwise(shown))
-    return Upload([], checked.select(CHECKED), sheets_of(rows.filter(FINE), options))
+    return Upload([], checked.select(CHECKED), sheets_of(rows.filter(FINE), options), marked=marked)
 
 
 def written(upload: Upload, options: ExportOptions) -> Upload:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from math import sqrt
 
 import numpy as np
@@ -95,7 +96,7 @@ def _stopped(account: Account, seen: Evidence) -> Finding:
         found = Finding("not live", "check", f"Its searches go on. {_POST}", figures)
     elif standing == "missing":
         found = Finding("not live", "check", f"{_ABSENT} {_POST}", figures)
-    elif knows and telling and likely[CLICKS] < half:
+    elif knows and telling and likely[CLICKS] < half and not _clicked_lately(seen, figures):
         found = Finding("probably live", "keep", "Its searches seem to have stopped.", figures)
     elif knows and telling:
         found = Finding(
@@ -115,6 +116,12 @@ def _stopped(account: Account, seen: Evidence) -> Finding:
         return replace(found, because=told or "It is in the account.")
     before = f"In the {figures.days_before} days before, its searches cost {account.money(figures.before[COST])}."
     return replace(found, because=f"{before} {told}".strip(), saving=max(expected[COST] - likely[COST], 0.0))
+
+
+def _clicked_lately(seen: Evidence, figures: Since) -> bool:
+    """Whether its searches were clicked in the later half of the days since, when the file should be posted."""
+    middle = seen.sent["sent_on"] + timedelta(figures.days // 2)
+    return any(span.start > middle and span.figures[CLICKS] > 0 for view in seen.views for span in view.spans)
 
 
 def _rebid(account: Account, seen: Evidence) -> Finding:

@@ -130,6 +130,26 @@ class ReviewFolder:
         rows = rows if "enabled" in rows else rows.with_columns(enabled=enabled)
         return self.sent.add(accounts, rows.to_dicts(), platform, files, sent_on or today())
 
+    def remember_choices(self, accounts: Accounts, marked: pl.DataFrame, sent: pl.DataFrame) -> None:
+        """Keep what the reviewer chose in a spreadsheet, as if it had been done on the page.
+
+        Of the `marked` rows, a `rejected` one is not advised again, and any other takes an earlier rejection back.
+        A bid change that was `sent` is accepted at the bid that went out, which need not be the one proposed.
+        """
+        bids = sent.filter(action="bid").select(*PLACE, "action", "text", "match_type", "bid", "previous_bid")
+        if marked.is_empty() and bids.is_empty():
+            return
+        stamp = stamp_of(accounts)
+        with self.decisions.changing(accounts) as change:
+            for row in marked.to_dicts():
+                kind = cast(Kind, KINDS[row["action"]])
+                if row.pop("rejected"):
+                    change.put(kind, row, Decision.on(kind, row, "rejected", stamp))
+                elif (earlier := change.get(kind, row)) and earlier.verdict == "rejected":
+                    change.put(kind, row, None)
+            for row in bids.to_dicts():
+                change.put("bid", row, Decision.on("bid", row, "accepted", stamp))
+
     def undoable(self, accounts: Accounts, upload: int, lines: Collection[int] | None = None) -> pl.DataFrame:
         """The rows that `undo` would reverse, for the undo file."""
         rows = self.uploads(accounts).filter(upload=upload)

@@ -43,7 +43,7 @@ def with_standing(sent: pl.DataFrame, account: Account) -> pl.DataFrame:
         | ((_ACTION == "pause") & pl.col("paused"))
         | ((_ACTION == "bid") & ((pl.col("bid") - pl.col("bid_right")).abs() < 0.005))
     )
-    seen = _listed(sent, revealed_keywords(account.related).rename({"keyword": "text"}), account)
+    seen = _listed(sent, revealed_keywords(account.related, "match_type").rename({"keyword": "text"}), account)
     negatives = _listed(sent, account.negatives.rename({"negative": "text"}), account)
     shown = _among(listed.filter(agrees), seen.filter(action="add"), negatives.filter(action="block"))
     # A list that has no bids, or lacks the campaign, says nothing of a row.
