@@ -270,3 +270,29 @@ def test_negatives_follow_an_edit(school):
 def test_a_plan_keeps_the_other_spelling_as_it_was_searched():
     table, _ = planned(["bench vise", "bench vice", "vice president", "garden bench"], text="We make bench vises.")
     assert set(groups_of(table)) == {"bench vise", "bench vice"}
+
+
+FLOSSERS = ["water flosser", "cordless water flosser", "water flosser for braces", "best water flosser"]
+BRANDED = ["zorvex water flosser", "zorvex cordless water flosser"]
+
+
+def test_another_makers_product_is_left_out_with_a_note():
+    table, notes = planned(FLOSSERS + BRANDED, keywords=["water flosser", "cordless water flosser"])
+    assert set(groups_of(table)) == set(FLOSSERS)
+    assert "2 left out because they seem to name another firm: zorvex." in notes
+    assert "`keep`" in notes
+
+
+@pytest.mark.parametrize(
+    ("seeds", "keep"), [(["zorvex flosser"], []), ([], ["Zorvex"]), ([], ["rivals"])], ids=["said", "name", "class"]
+)
+def test_a_maker_that_the_user_names_stays(seeds, keep, tmp_path):
+    pl.DataFrame({"query": FLOSSERS + BRANDED, "count": 10}).write_csv(tmp_path / "log.csv")
+    (tmp_path / "cobid.toml").write_text(f"keep = {keep}")
+    table, _ = planned(tmp_path / "log.csv", keywords=["water flosser", "cordless water flosser", *seeds])
+    assert set(BRANDED) <= set(groups_of(table))
+
+
+def test_what_the_product_goes_with_is_not_its_maker():
+    phrases = ["phone case", "zorvex phone case", "zorvex phone cases", "phone case for zorvex"]
+    assert "zorvex phone case" in groups_of(planned(phrases, text="We sell phone cases.")[0])

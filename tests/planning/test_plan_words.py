@@ -90,3 +90,42 @@ def test_a_head_terms_plural_and_other_spelling_are_head_terms_too(monkeypatch):
     monkeypatch.setattr(fit, "judged", lambda *_: judged)
     kept = fit.fits(pl.DataFrame({"volume": range(7, 0, -1)}), [], None, ENGLISH)["fits"]
     assert kept.to_list() == [True, True, True, False, True, True, False]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "in boho and farmhouse styles",
+        "from recycled glass",
+        "for young children",
+        "for weddings, birthday parties, and baby showers",
+    ],
+)
+def test_what_follows_a_preposition_is_no_offer(rest):
+    phrases = ["boho styles", "farmhouse styles", "recycled glass", "young children", "birthday parties"]
+    assert offers(f"We sell lanterns {rest}.", ["lanterns", "baby showers", *phrases]) == {"lanterns"}
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "thing"),
+    [
+        ("en", "We specialise in lanterns.", "lanterns"),
+        ("en", "A wide range of lanterns.", "lanterns"),
+        ("en", "Your experts for lanterns.", "lanterns"),
+        ("en", "Since 1985 we sell lanterns.", "lanterns"),
+        ("en", "For thirty years, lanterns.", "lanterns"),
+        ("en", "All for the garden: lanterns.", "lanterns"),
+        ("en", "We sell candles for homes and gardens, and lanterns.", "lanterns"),
+        ("de", "Wir sind spezialisiert auf Treppen.", "treppen"),
+        ("de", "Ihre Experten für Treppen.", "treppen"),
+        ("de", "Seit 1985 bauen wir Treppen.", "treppen"),
+        ("nl", "Wij zijn gespecialiseerd in fietsen.", "fietsen"),
+        ("fr", "Nous sommes spécialisés dans les vélos.", "vélos"),
+        ("es", "Somos expertos en bicicletas.", "bicicletas"),
+        ("es", "Nos especializamos en bicicletas.", "bicicletas"),
+        ("pt", "Somos especialistas em bicicletas.", "bicicletas"),
+        ("it", "Siamo specializzati in biciclette.", "biciclette"),
+    ],
+)
+def test_a_preposition_may_lead_in_to_the_offer(code, text, thing):
+    assert offers(text, [thing], language_of(code)) == {thing}

@@ -1,11 +1,9 @@
 """Which phrases go in the plan, and why each of the others does not."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from cobid.account.account import Account
@@ -13,6 +11,7 @@ from cobid.account.accounts import Accounts
 from cobid.core.messages import Fix
 from cobid.core.progress import note
 from cobid.options.profile import Profile
+from cobid.planning.firms import other_firms
 from cobid.planning.fit import FIT, fits
 from cobid.planning.offers import business_of
 from cobid.planning.wording import runs, words_in
@@ -22,12 +21,10 @@ from cobid.terms.meanings import meanings_of
 from cobid.terms.places import places_of
 from cobid.text import Language
 from cobid.text.mentions import mentions
-from cobid.text.tokenise import words
 
 IN_DOUBT = "it may not be a search for"
 _CLOSE = 0.25  # the fit from which a phrase is in doubt, and one with the wrong intent might bring up an ad
 _LIKELY_A_NAME, _SURE_OF_A_NAME = 0.5, 0.8
-_A_MAKER = 3, 8  # the phrases that name a maker of the trade, at least: in a short file, and in a long one
 _NOT_BUYERS = {
     "jobs": "it looks for a job",
     "support": "it looks for support",
@@ -74,8 +71,7 @@ def chosen(
         _names(rows.filter(pl.col("left_out").is_null())["keyword"], profile), "keyword", "left", maintain_order="left"
     )
     if sentences or seeds:
-        seldom = pl.lit(_seldom_named(rows["firm"], texts, [*sentences, *seeds], language))
-        rows = _leave_out(rows, seldom, pl.format("it seems to look for another firm, {}", "firm"))
+        rows = _without_firms(rows, other_firms(rows, [*sentences, *seeds], profile, language))
     rows = _leave_out(rows, pl.col("barred"), pl.lit("your profile leaves it out"), "barring")
     return _leave_out(rows, pl.col("refused").is_not_null(), pl.col("refused"))
 
@@ -89,6 +85,16 @@ def _leave_out(
         left_out=pl.when(newly).then(reason).otherwise("left_out"),
         telling=pl.when(newly).then(telling).otherwise("telling"),
     )
+
+
+def _without_firms(rows: pl.DataFrame, firms: pl.Series) -> pl.DataFrame:
+    if named := firms.drop_nulls().to_list():
+        some = list(dict.fromkeys(named))
+        listed = ", ".join(some[:10]) + ", and more" * (len(some) > 10)
+        keep = "To keep any that you sell, name them in the description, or under `keep` in your profile."
+        note(f"{len(named):,} left out because they seem to name another firm: {listed}.", Fix(keep, keep))
+    firm = pl.lit(firms)
+    return _leave_out(rows, firm.is_not_null(), pl.format("it seems to look for another firm, {}", firm))
 
 
 def _fitting(
@@ -115,7 +121,7 @@ def _fitting(
 
 def _names(texts: pl.Series, profile: Profile) -> pl.DataFrame:
     """The `name` that each text surely has, whether that is a `rival`, any other `firm` that it is likely to name, and
-    whether the profile bars the text."""
+    whether the profile bars the text or has it `kept`."""
     name = pl.when(pl.col("kind").is_in(["brand", "rival"]), pl.col("confidence") >= _SURE_OF_A_NAME).then("name")
     return meanings_of(as_account(texts, profile), texts).select(
         keyword="text",
@@ -124,16 +130,8 @@ def _names(texts: pl.Series, profile: Profile) -> pl.DataFrame:
         firm=pl.when(pl.col("kind") == "rival", pl.col("confidence") >= _LIKELY_A_NAME).then("name"),
         barred=pl.col("unwanted") == "profile",
         barring="telling",
+        kept="kept",
     )
-
-
-def _seldom_named(firms: pl.Series, texts: pl.Series, said: list[str], language: Language) -> pl.Series:
-    """Whether each firm is in few phrases. Many ask for a maker such as Bosch, and few for the plumber next door."""
-    uses = Counter(word for text in texts for word in words(text))
-    least, own = np.clip(len(texts) / 150, *_A_MAKER), {language.stem(word) for text in said for word in words(text)}
-    named = firms.drop_nulls().unique()
-    seldom = {word for one in named for word in words(one) if uses[word] < least and language.stem(word) not in own}
-    return firms.is_in([one for one in named if not seldom.isdisjoint(words(one))])
 
 
 def _area_in(sentences: Mapping[str, float], profile: Profile, language: Language) -> list[str]:

@@ -21,14 +21,14 @@ from cobid.text.tokenise import words_all
 FIT: dict[str, Any] = {"fits": pl.Boolean, "fit": pl.Float64, "offer": pl.String, "stray": pl.String}
 # fmt: off
 HOLDING = {
-    "bias": 1.3, "reworded": -1.5, "own_words": 1.2, "further_from_business": -3.5, "facts": -7.4, "asks": -2.9,
-    "strength": 1.2, "seed": 1.4, "wider_offer": -1.4, "one_word_offer": -1.5, "bare_piece": -1.3, "other_thing": -1.6,
+    "bias": 1.3, "reworded": -1.5, "own_words": 1.3, "further_from_business": -3.6, "facts": -7.3, "asks": -2.9,
+    "strength": 1.2, "seed": 1.4, "wider_offer": -1.5, "one_word_offer": -1.6, "bare_piece": -1.3, "other_thing": -1.6,
     "rare_words": -0.3, "never_together": -1.3,
 }
 LACKING = {
-    "bias": -0.3, "reworded": 1.4, "own_words": 1.0, "further_from_business": -3.3, "facts": -9.1, "asks": -1.4,
-    "stated": 0.9, "missing": -2.4, "makers": -1.1, "same_meaning": 22.6, "synonym": 0.2, "longer_ones_fit": 5.3,
-    "fits_with_key": 1.8, "short_form": 3.5, "like_business": 9.0,
+    "bias": -0.6, "reworded": 0.9, "own_words": 0.8, "further_from_business": -3.5, "facts": -8.2, "asks": -1.3,
+    "stated": 1.0, "missing": -1.9, "makers": -1.0, "same_meaning": 17.4, "synonym": 0.2, "longer_ones_fit": 5.5,
+    "fits_with_key": 1.9, "short_form": 3.9, "like_business": 9.5,
 }
 # fmt: on
 # The chance of fitting that a phrase needs. Phrase match on the head terms catches most of the long tail, so little is

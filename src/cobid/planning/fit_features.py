@@ -126,5 +126,7 @@ class Features:
 
     def _strange(self, phrase: Phrase, at: int) -> list[str]:
         words, stems = self._words, self._stems[at]
-        own = words.used if len(stems) > 1 else words.beside_offers
+        # What describes `christmas decorations in boho style` does not make `boho decorations` one of them.
+        beside = words.offered | words.subject if self.offers[at].source == "piece" else words.beside_offers
+        own = words.used if len(stems) > 1 else beside
         return [word for word in phrase.core if word not in own and words.language.stem(word) not in stems]

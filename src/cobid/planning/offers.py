@@ -11,6 +11,7 @@ import polars as pl
 
 from cobid.core.arrays import Array
 from cobid.planning.embeddings import embeddings
+from cobid.planning.lead_ins import clauses, without_lead_ins
 from cobid.planning.model import sentence_model, unit
 from cobid.planning.spellings import Spellings
 from cobid.planning.verbs import verbs_in, without_verbs
@@ -20,14 +21,14 @@ from cobid.text import Language
 _LONGEST, _MOST_OFFERS = 3, 40
 # A key phrase's strength is its likeness to the description, as a share of the best one's, times its weight.
 _SOLD, _LISTED, _WEAKEST, _STRONG = 0.15, 0.35, 0.6, 0.75
-_LATER, _ATTACHED, _PIECED_TOGETHER = 0.85, 0.75, 0.95
+_LATER, _PIECED_TOGETHER = 0.85, 0.95
 _TOO_COMMON = 4.6  # the Zipf frequency from which one word alone, such as `water`, is no offer
 _ALIKE = 0.6
 _READING = "Reading about the business"
 # The verb before what is sold is no part of it.
 _SELLING = re.compile(
-    r"\b(?:(?:sell|offer|make|provide|handle|stock|ship|manufacture|include)s?|buy|discover|speciali[sz]\w+ in"
-    r"|(?:store|shop|\w*betrieb|\w*händler|spezialist|partner) (?:for|für)|range has|^(?:find|book|compare|order|shop)"
+    r"\b(?:(?:sell|offer|make|provide|handle|stock|ship|manufacture|include)s?|(?:sell|offer|provid)ing|buy|discover"
+    r"|range has|^(?:find|book|compare|order|shop)"
     r"|we (?:also )?(?:supply|find|carry(?! on)|do|build|have)) "
 )
 # Nor is praise, the verb after it, or the seller: `affordable dog treats made with meat`, `a rug shop`.
@@ -114,7 +115,8 @@ class _Sentence(NamedTuple):
 
 def _read(text: str, prominent: bool, language: Language) -> _Sentence:
     # An English verb may stay, since it is searched for as it is written: `repair boilers` finds `boiler repair`.
-    rest = text if language.code == "en" else without_verbs(text, language)
+    rest = without_lead_ins(text, language)
+    rest = rest if language.code == "en" else without_verbs(rest, language)
     selling = rest != text or bool(_SELLING.search(text))
     weight = 1 if prominent or selling else _LATER
     return _Sentence(_things_in(rest, language), weight, selling, verbs_in(text, language))
@@ -122,7 +124,8 @@ def _read(text: str, prominent: bool, language: Language) -> _Sentence:
 
 def _things_in(sentence: str, language: Language) -> Runs:
     """Its runs, each naming a thing in full: `kitchen and bathroom faucets` has `kitchen faucets`."""
-    built = runs(_NO_PART.sub("", _SELLING.sub(",", _FITTING.sub("for", sentence))), language)
+    rest = _NO_PART.sub("", _SELLING.sub(":", _FITTING.sub("for", sentence)))
+    built = [run for clause in clauses(rest, language) for run in runs(clause, language)]
     for at, ((one, attached), (other, _)) in enumerate(pairwise(built)):
         joined = re.search(rf"{re.escape(one[0])}(?<!s) (?:and|or|&) {re.escape(other[0])}", sentence)
         if joined and len(one) == 1 < len(other):
@@ -162,14 +165,15 @@ def _candidates(sentences: list[_Sentence], searched: list[Run], language: Langu
         return candidate
 
     for built, weight, selling, verbs in sentences:
-        for run, attached in built:
+        # What follows a preposition only describes the thing: `boho styles` in `decorations in boho styles`.
+        for run in (run for run, attached in built if not attached):
             head, longest = head_of(run, language), True
             for piece in [run[at : at + size] for size in range(_LONGEST, 0, -1) for at in range(len(run) - size + 1)]:
                 names_a_thing = (len(piece) > 1 or head in piece) and not verbs.issuperset(piece)
                 if names_a_thing and any(map(stems(piece).issubset, shared)):
-                    candidate = add(piece, weight * (_ATTACHED if attached else 1))
+                    candidate = add(piece, weight)
                     candidate.run = min(candidate.run or run, run, key=len)
-                    candidate.sold |= selling and not attached and piece == run
+                    candidate.sold |= selling and piece == run
                     if head in piece and longest:
                         candidate.longest, longest = True, False
     for built, weight, _, verbs in sentences:
@@ -192,8 +196,8 @@ def _key_phrases(candidates: list[_Candidate], whole: Array, language: Language)
     likeness = dict(zip(every, (embeddings(pl.Series(every), language, _READING) @ whole).tolist(), strict=True))
     for strength, one in sorted(zip(strengths, candidates, strict=True), key=lambda pair: -pair[0])[:_MOST_OFFERS]:
         alone, entire = len(one.words) == 1, len(one.words) == len(one.run)
-        if alone and (one.weight <= _ATTACHED or one.words[0] != max(one.run, key=likeness.__getitem__)):
-            continue  # `rent` of `apartments for rent`, or `repair` of `boiler repair`
+        if alone and one.words[0] != max(one.run, key=likeness.__getitem__):
+            continue  # `repair` of `boiler repair`
         listed = entire and one.weight == 1
         if strength >= (_SOLD if one.sold else _LISTED if listed else _WEAKEST if one.longest else _STRONG):
             kinds = sum(len(other.words) == 2 and other.longest and one.words[0] in other.words for other in candidates)

@@ -57,11 +57,11 @@ def verbs_in(sentence: str, language: Language) -> frozenset[str]:
 
 
 def without_verbs(sentence: str, language: Language) -> str:
-    """The normalised sentence, with a comma in place of each."""
+    """The normalised sentence, with a colon in place of each."""
     if language.code not in _CLAUSES:
         return sentence
-    rest = _pattern(language.code).sub(lambda found: f"{found['subject'] or ''},", sentence)
-    return _WE_ENDING.sub(lambda found: "," if _is_verb(found[0], language) else found[0], rest)
+    rest = _pattern(language.code).sub(lambda found: f"{found['subject'] or ''}:", sentence)
+    return _WE_ENDING.sub(lambda found: ":" if _is_verb(found[0], language) else found[0], rest)
 
 
 @lru_cache
