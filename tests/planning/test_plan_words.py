@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from cobid.planning import fit
+from cobid.planning.lead_ins import clauses
 from cobid.planning.offers import business_of
 from cobid.planning.page import sentences
 from cobid.planning.spellings import Spellings
@@ -129,3 +130,14 @@ def test_what_follows_a_preposition_is_no_offer(rest):
 )
 def test_a_preposition_may_lead_in_to_the_offer(code, text, thing):
     assert offers(text, [thing], language_of(code)) == {thing}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("plumber in leeds, boiler repair, drain cleaning", ["plumber in leeds", " boiler repair, drain cleaning"]),
+        ("wreaths in boho, rustic and farmhouse styles", ["wreaths in boho, rustic and farmhouse styles"]),
+    ],
+)
+def test_a_place_does_not_reach_the_services_listed_after_it(sentence, expected):
+    assert clauses(sentence, language_of("en")) == expected

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from cobid.account.account import Account
+from cobid.account.account import Account, per_account
 from cobid.account.accounts import Accounts
 from cobid.account.figures import known_sum, returns
 from cobid.core.messages import Fix
@@ -26,6 +26,7 @@ def _meant(account: Account) -> pl.DataFrame:
     return rows.hstack(meant.select("kind", "name", "intent", "place", "served", "unwanted", meaning="because"))
 
 
+@per_account
 def _terms(account: Account) -> pl.DataFrame:
     rows = explained(account, _meant(account))
     rows = rows.join(fates(account), [*IN_ACCOUNT, "text"], "left", nulls_equal=True, maintain_order="left")

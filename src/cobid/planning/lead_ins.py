@@ -29,6 +29,8 @@ _LEADING_IN = {
 }
 # The comma of `bowls for cats and dogs, and litter mats` ends a list. The last of `for cats, dogs, and birds` does not.
 _AND = "(?:and|und|en|et|y|e)"
+# A service of two words or more ends the reach of a place: `plumber in leeds, boiler repair`.
+_AFTER_A_PLACE = re.compile(r"(\b(?:in|near|across|around|throughout) [^,:]+),(?= \w+ (?!(?:and|or|und|oder) )\w+)")
 _NEW_CLAUSE = re.compile(
     r"[:;–—]|\b(?:we|wir|wij|nous|plus|as well as|sowie|ainsi que|así como|bem como)\b"
     r"|(?:(?<=for rent)|(?<=for sale)|(?<=for hire))(?:,| and )"
@@ -39,6 +41,7 @@ def clauses(sentence: str, language: Language) -> list[str]:
     """The stretches of a normalised sentence, in each of which a preposition reaches to the end."""
     before = "|".join(sorted(prepositions(language))) or "(?!)"
     sentence = re.sub(rf"^((?:{before}) [^,]+),", r"\1:", sentence)  # `for 30 years, ...`
+    sentence = _AFTER_A_PLACE.sub(r"\1:", sentence)
     return _NEW_CLAUSE.split(re.sub(rf"(\b(?:{before}) [^,]+), {_AND} ", r"\1: ", sentence))
 
 
