@@ -29,13 +29,13 @@ def dear(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     rows = terms.with_columns(spent / dearer.round(3).clip(1).fill_null(1), relative=pl.col("conversion_rate") / usual)
     rows = rows.join(terms.filter(pl.col("weight") > 0), "text", "semi", maintain_order="left")
     rows = rows.join(coverage(account), TERM, "left", nulls_equal=True, maintain_order="left")
-    firsts = pl.col(*IN_ACCOUNT, "coverage", "relative").sort_by("weight", *IN_ACCOUNT).last()
-    whole = pooled(account, rows, ["text"], pl.sum("spent").round(6), pl.col("by_exact").any(), firsts)
-    whole = whole.filter(_is_blocked(account)).with_columns(several=pl.col("text").is_in(_in_several(rows)))
+    costliest = pl.col(*IN_ACCOUNT, "coverage", "relative").sort_by("weight", *IN_ACCOUNT).last()
+    more = pl.sum("spent").round(6), pl.col("by_exact").any(), costliest, (pl.len() > 1).alias("several")
+    whole = pooled(account, rows, ["text"], *more).filter(_is_blocked(account))
     # Its reason names a loss of the ad group in which it cost most.
     whole = explained(account, whole).with_columns(pl.when(~pl.col("several")).then(pl.col(IN_ACCOUNT)).name.keep())
 
-    rows = rows.join(whole, "text", "anti").filter(pl.col("weight") > 0)
+    rows = rows.join(whole, "text", "anti").filter(pl.col("weight") > 0, conversions=0)
     local = explained(account, rows.filter(_is_blocked(account)))
     watched = rows.join(local, TERM, "anti", nulls_equal=True).filter(
         spent >= pl.when("by_exact").then(REVIEW_AT).otherwise(WATCH_AT), (pl.col("gain") > 0).fill_null(True)
@@ -50,10 +50,6 @@ def dear(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
         verdict=pl.when(is_waste).then(pl.lit("review")).otherwise(pl.lit("watch")),
         ground=pl.when(is_waste).then(pl.lit("forecast")).otherwise(pl.lit("spend")),
     )
-
-
-def _in_several(rows: pl.DataFrame) -> pl.Series:
-    return rows.filter(pl.col("text").is_duplicated())["text"].implode()
 
 
 def _is_blocked(account: Account) -> pl.Expr:
