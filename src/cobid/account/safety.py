@@ -10,6 +10,8 @@ from cobid.reports.tables import IN_ACCOUNT
 from cobid.text import normalise, with_variant_keys
 from cobid.text.mentions import mentions
 
+# The negative that `advise` gives for a search that was `handed_over`.
+ENDS_A_MOVE = (pl.col("action") == "block") & pl.col("source_campaign").is_not_null()
 _CONVERTED = "converted search term"
 _SHORTEST_MISSPELT = 5  # a slip in a shorter word is mostly another word: free, fee
 

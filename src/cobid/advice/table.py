@@ -6,7 +6,7 @@ import polars as pl
 
 from cobid.account.account import Account
 from cobid.account.figures import LOGGED, returns
-from cobid.account.safety import Safety, handed_over
+from cobid.account.safety import ENDS_A_MOVE, Safety, handed_over
 from cobid.advice.keywords import keyword_changes
 from cobid.core.messages import Fix, count
 from cobid.core.progress import Silent, listening
@@ -99,7 +99,7 @@ def _shortlist(account: Account, rows: pl.DataFrame, top: int) -> pl.DataFrame:
         )
         # New keywords have no gain by which to compete with the negatives, so the two take turns.
         listed = pl.int_range(pl.len()).over("action").rank("ordinal") <= top
-    listed |= (pl.col("action") == "block") & pl.col("source_campaign").is_not_null()  # it has no gain, and ends a move
+    listed |= ENDS_A_MOVE  # which has no gain of its own
     if waiting := waiting_campaigns(account):
         account.note(f"More keywords wait for {', '.join(waiting)}.", "Start that, and download the bulk file again.")
     shown, rest = rows.filter(listed), rows.filter(~listed)

@@ -1,7 +1,7 @@
 """The one exception that users are meant to see."""
 
 from collections.abc import Collection, Iterable
-from numbers import Integral, Real
+from numbers import Real
 
 from cobid.core.messages import Fix, Message
 
@@ -25,12 +25,6 @@ def require_choice(name: str, value: str, choices: Collection[str]) -> None:
 def require_range(name: str, value: float, low: float, high: float) -> None:
     if not isinstance(value, Real) or not low <= value <= high:
         raise CobidError(f"{name} must be between {low:,} and {high:,}, not {value!r}.")
-
-
-def require_count(name: str, value: int, high: int, low: int = 1) -> None:
-    if not isinstance(value, Integral):
-        raise CobidError(f"{name} must be a whole number, not {value!r}.")
-    require_range(name, value, low, high)
 
 
 def as_texts(name: str, value: str | Iterable[str] | None) -> list[str]:

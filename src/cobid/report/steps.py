@@ -5,6 +5,7 @@ from typing import Any
 import polars as pl
 
 from cobid.account.account import Account
+from cobid.account.safety import ENDS_A_MOVE
 from cobid.core.messages import count
 from cobid.platforms.limits import is_asin
 from cobid.report.drawing import Html, joined, tag
@@ -64,8 +65,7 @@ def what_next(account: Account, advice: pl.DataFrame, sent: pl.DataFrame) -> Htm
 
 def _steps(advice: pl.DataFrame) -> pl.DataFrame:
     """Without the negatives that only send a search to its new keyword."""
-    moving = (pl.col("action") == "block") & pl.col("source_campaign").is_not_null()
-    return impersonal(advice.filter(~moving), "text").head(_STEPS)
+    return impersonal(advice.filter(~ENDS_A_MOVE), "text").head(_STEPS)
 
 
 def _step(account: Account, row: dict[str, Any]) -> Html:

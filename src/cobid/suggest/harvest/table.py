@@ -17,7 +17,7 @@ from cobid.terms.coverage import coverage
 from cobid.terms.forecast import forecasts, pooled
 from cobid.terms.forecast.history import FIGURES, TERM
 from cobid.terms.forecast.losses import overspent
-from cobid.terms.forecast.worth import FORECASTS
+from cobid.terms.forecast.worth import FORECASTS, PAYS
 from cobid.terms.meanings import meanings
 from cobid.text import variant_families, variant_keys, with_variant_keys
 
@@ -30,7 +30,7 @@ _UNPROVEN, _NEEDS_TWO = pl.col("unproven"), "and needs two conversions to prove 
 _LEAST_FIT, _LEAST_COVERAGE = 0.3, 0.4
 _CLICKS, _CONVERSIONS = pl.col("clicks").fill_null(0), pl.col("conversions").fill_null(0)
 _CONVERTED, _OPEN = _CONVERSIONS > 0, pl.col("why_not").is_null()
-_PAYS = (pl.col("worth") >= pl.col("cpc")).fill_null(True)
+_MAY_PAY = PAYS.fill_null(True)
 _BEST_FIRST = [-_CONVERSIONS, -_CLICKS, -pl.col("impressions").fill_null(0), "text", "source"]
 _UNWANTED = {
     "off topic": "it is off topic",
@@ -103,7 +103,9 @@ def _considered(account: Account) -> pl.DataFrame:
     rows = rows.with_columns(evident=evident).filter(pl.col("evident").any().over("text"))
     converting_clicks = pl.min_horizontal(_CONVERSIONS, _CLICKS.clip(1)).sum()
     overall = pooled(account, rows, ["text"], (converting_clicks >= 2).alias("proven"))
-    overall = overall.select("text", "proven", conversions_anywhere=_CONVERSIONS, loses=~account.meets_target & ~_PAYS)
+    overall = overall.select(
+        "text", "proven", conversions_anywhere=_CONVERSIONS, loses=~account.meets_target & ~_MAY_PAY
+    )
     rows = rows.filter("evident").join(overall, "text", maintain_order="left")
     meant = meanings(account).select("text", "kind", "name", "intent", "place", "unwanted", "confidence")
     rows = numbered(account, rows.join(meant, "text", maintain_order="left"), "source")
@@ -144,7 +146,7 @@ def _checked(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
     rare = (_CLICKS <= 1) & (pl.col("impressions").fill_null(0) < _LEAST_IMPRESSIONS)
     better_place = pl.col("group").is_not_null() & (pl.col("group") != pl.col("source"))
     rows = _unless(rows, _CONVERTED & _UNPROVEN & rare & ~better_place, "it is too rare to need a keyword of its own")
-    rows = _unless(rows, ~_CONVERTED & ~_PAYS, "it is not forecast to pay")
+    rows = _unless(rows, ~_CONVERTED & ~_MAY_PAY, "it is not forecast to pay")
     # A search that has not converted here must make its case by relevance and demand.
     won_elsewhere = pl.col("proven") & (not account.rules.targets_products)
     least = _LEAST_CLICKS_TRACKED if account.converted.height else _LEAST_CLICKS

@@ -8,7 +8,7 @@ from cobid.terms.forecast.history import FIGURES, TERM, history, seldom_shown
 from cobid.terms.forecast.losses import CONVINCING, losing, losses, overspent
 from cobid.terms.forecast.volume import monthly_clicks
 from cobid.terms.forecast.wording import counted, money, outcome, percent
-from cobid.terms.forecast.worth import FORECASTS, predicted, summed, triggered, with_forecasts
+from cobid.terms.forecast.worth import FORECASTS, PAYS, predicted, summed, triggered, with_forecasts
 
 COLUMNS = (*FIGURES, *FORECASTS, "monthly_clicks", "verdict")
 
@@ -22,9 +22,9 @@ def judged(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
     rows = rows.with_row_index("judged")
     shown = pl.col("judged").is_in(losing(account, rows, CONVINCING)["judged"].implode())
     cpc, rate, worth = pl.col("cpc"), pl.col("conversion_rate"), pl.col("worth")
-    paid, pays = account.meets_target, worth >= cpc
-    winner = (pl.col("conversions") > 0) & paid.fill_null(True) & pays.fill_null(rate.is_not_null())
-    waste = (shown & ~pays.fill_null(False)) | (overspent(account, cpc, rate, worth) & ~paid)
+    paid = account.meets_target
+    winner = (pl.col("conversions") > 0) & paid.fill_null(True) & PAYS.fill_null(rate.is_not_null())
+    waste = (shown & ~PAYS.fill_null(False)) | (overspent(account, cpc, rate, worth) & ~paid)
     verdict = pl.when(winner).then(pl.lit("winner")).when(waste).then(pl.lit("waste"))
     return rows.with_columns(verdict=verdict).drop("judged")
 
@@ -66,8 +66,9 @@ def forecasts(account: Account) -> pl.DataFrame:
 
 def all_forecasts(account: Account) -> pl.DataFrame:
     """`forecasts`, and those of a large report's seldom shown searches too."""
-    rest = seldom_shown(account)
-    return pl.concat([forecasts(account), *([_by_term(account, predicted(account, rest))] if rest.height else [])])
+    if account.seldom.is_empty():
+        return forecasts(account)
+    return pl.concat([forecasts(account), _by_term(account, predicted(account, seldom_shown(account)))])
 
 
 def pooled(account: Account, terms: pl.DataFrame, keys: list[str], *more: pl.Expr) -> pl.DataFrame:

@@ -8,6 +8,7 @@ from cobid.terms.forecast.history import FIGURES, history, shrunk
 from cobid.terms.forecast.rates import rates, with_cpc
 
 FORECASTS = ("conversion_rate", "rate_low", "rate_high", "cpc", "worth")
+PAYS = pl.col("worth") >= pl.col("cpc")  # by the forecast, and null without one
 _NINE_IN_TEN = 1.2816  # standard deviations under which nine tenths of a normal distribution lie
 _PRIOR_SALES = 3.0
 _MEANS = ("chance", "doubt", "cpc", "allowance")
