@@ -97,7 +97,7 @@ class Account:
         return self._with_live(self.targets, sent, seen.join(self.targets, IN_ACCOUNT, "anti", nulls_equal=True))
 
     @cached_property
-    def bid_on(self) -> pl.DataFrame:
+    def biddable(self) -> pl.DataFrame:
         """The `keywords` and the `targets`: all that the downloads list with a bid that can be changed."""
         return pl.concat([self.keywords, self.targets])
 
@@ -271,7 +271,7 @@ class Account:
     def ids(self) -> pl.DataFrame:
         """`campaign, campaign_id, ad_group, ad_group_id`, from whichever table has them."""
         columns = [*IN_ACCOUNT, "campaign_id", "ad_group_id"]
-        tables = self.related, self.bid_on, self.negatives, self.states
+        tables = self.related, self.biddable, self.negatives, self.states
         return pl.concat(table.select(columns).drop_nulls("campaign_id").unique() for table in tables).unique()
 
     def with_ids(self, rows: pl.DataFrame) -> pl.DataFrame:

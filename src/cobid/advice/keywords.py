@@ -22,14 +22,16 @@ _LEAST_LEFT, _LEAST_SALES_LEFT = 0.7, 0.8  # of the spend; and of the conversion
 _PAUSE_AT = 3  # target CPAs spent without a conversion
 
 
-def keyword_changes(account: Account, negatives: pl.DataFrame) -> pl.DataFrame:
-    """`bid` and `pause` rows. `negatives` are those advised beside them, whose gain must not be counted twice.
+def keyword_changes(account: Account, negatives: pl.DataFrame, adds: pl.DataFrame) -> pl.DataFrame:
+    """`bid` and `pause` rows. The `negatives` and `adds` are advised beside them, and no gain may be counted twice.
 
     A change needs both the keyword's own figures and the forecast to be on one side of the target, and the forecast to
     be nine tenths sure of that. The brand's own keywords are left alone: a higher bid finds no more people who know it.
     """
     rows = _changeable(account, keyword_forecasts(account).rename({"keyword": "text"}).drop_nulls("worth"))
-    rows = _without_blocked(account, rows, negatives)
+    sources = {name: f"source_{name}" for name in IN_ACCOUNT}
+    moved = adds.filter("move").select(negative="text", match_type=pl.lit("exact"), **sources)
+    rows = _without_blocked(account, rows, pl.concat([negatives, moved], how="diagonal"))
     target, cost, conversions = pl.lit(account.target_cpa, pl.Float64), pl.col("cost"), pl.col("conversions")
     worth, cpc, now = pl.col("worth"), pl.col("cpc"), pl.col("previous_bid")
     at_least, at_most = (worth * pl.col(bound) / pl.col("conversion_rate") for bound in ("rate_low", "rate_high"))
@@ -69,7 +71,7 @@ def _changeable(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
     rows = rows.join(lately.filter(pl.col("action") != "block"), _KEYWORD, "anti", nulls_equal=True)
 
     searches = account.searches.with_columns(keyword=TRIGGER)
-    newest_first = account.memory.keywords, account.bid_on, searches.sort("end", descending=True)
+    newest_first = account.memory.keywords, account.biddable, searches.sort("end", descending=True)
     columns = pl.col(IN_ACCOUNT), pl.col("keyword").alias("text"), pl.col("match_type").cast(pl.String)
     bids = pl.concat(table.select(*columns, previous_bid="bid") for table in newest_first).drop_nulls("previous_bid")
     rows = rows.join(bids.unique(_KEYWORD, keep="first"), _KEYWORD, "left", nulls_equal=True, maintain_order="left")

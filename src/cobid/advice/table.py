@@ -63,11 +63,10 @@ def _actions(account: Account, ideas: pl.DataFrame, rejected: pl.DataFrame | Non
     sent = account.memory.sent.filter(~pl.col("undone"), action="block").rename({"text": "negative"})
     covered = blocked_in_scope(sent, blocks, account.platform)["text_row"].implode()
     blocks = blocks.filter(~pl.int_range(pl.len()).is_in(covered) & ~account.memory.rejects(blocks))
-    moved = adds.filter("move").select("text", match_type=pl.lit("exact"), **{n: f"source_{n}" for n in IN_ACCOUNT})
     found = [
         adds.with_columns(action=pl.lit("add")),
         blocks,
-        keyword_changes(account, pl.concat([blocks, moved], how="diagonal").rename({"text": "negative"})),
+        keyword_changes(account, blocks.rename({"text": "negative"}), adds),
         _source_negatives(account),
         ideas,
     ]

@@ -24,6 +24,7 @@ from cobid.options.evaluate import ReplayOptions
 from cobid.platforms.limits import is_asin
 from cobid.platforms.matching import blocked_in_scope
 from cobid.reports.tables import IN_ACCOUNT, TRIGGER
+from cobid.suggest.harvest import harvest
 from cobid.terms.forecast import forecasts
 from cobid.terms.forecast.history import TERM
 from cobid.terms.forecast.worth import PAYS
@@ -161,7 +162,7 @@ def _forecast_findings(account: Account, followed: list[pl.DataFrame]) -> list[s
 
 def _rebid(then: Account, later: pl.DataFrame) -> pl.DataFrame:
     """The later `cost` of the keywords and targets that were advised a change, and what the target `allowed` them."""
-    changes = keyword_changes(then, _METHODS["cobid"](then)).with_columns(raised=PAYS)
+    changes = keyword_changes(then, _METHODS["cobid"](then), harvest(then)).with_columns(raised=PAYS)
     keys = [*IN_ACCOUNT, "text", "match_type"]
     later = later.with_columns(pl.col("match_type").cast(pl.String), text=TRIGGER, allowed=then.earned)
     return later.join(changes.select(*keys, "raised"), keys, nulls_equal=True)["raised", "cost", "allowed"]

@@ -5,7 +5,7 @@ import polars as pl
 from cobid.account.account import Account
 from cobid.core.messages import Fix
 from cobid.export.problems import CHANGE, FINE, fail
-from cobid.platforms.limits import ASIN, EVERY_TARGET, is_target
+from cobid.platforms.limits import EVERY_TARGET, is_asin, is_target, targeted_asin
 from cobid.reports.tables import IN_ACCOUNT, TRIGGER
 
 _KEYWORD = [*IN_ACCOUNT, "text"]
@@ -20,8 +20,8 @@ def with_existing(rows: pl.DataFrame, account: Account) -> pl.DataFrame:
     """
     facts = [*IN_ACCOUNT, "keyword", "match_type", "keyword_id", "bid"]
     # An ASIN that cobid added is listed as `asin="..."`.
-    asins = account.targets.with_columns(pl.col("keyword").str.extract(f'^asin="({ASIN})"$'))
-    listed = (table.select(*facts, "paused") for table in (account.memory.keywords, account.bid_on, asins))
+    asins = account.targets.with_columns(targeted_asin(pl.col("keyword")))
+    listed = (table.select(*facts, "paused") for table in (account.memory.keywords, account.biddable, asins))
     seen = account.related.with_columns(keyword=TRIGGER).select(facts)
     known = pl.concat([*listed, seen], how="diagonal").drop_nulls("keyword")
     known = known.rename({"keyword": "text"}).join(
@@ -35,9 +35,10 @@ def with_existing(rows: pl.DataFrame, account: Account) -> pl.DataFrame:
         exists=True,
     )
     if account.rules.targets_products:  # a product target has no match type
-        is_product = pl.col("text").str.contains(f"^{ASIN}$")
         known, rows = (
-            table.with_columns(match_type=pl.when(is_product).then(pl.lit("exact")).otherwise(kind))
+            table.with_columns(
+                match_type=pl.when(is_asin(table["text"], account.platform)).then(pl.lit("exact")).otherwise(kind)
+            )
             for table in (known, rows)
         )
     known = known.filter(kind.is_not_null() | is_target(pl.col("text"), account.platform))
@@ -66,7 +67,7 @@ def checked_changes(rows: pl.DataFrame, account: Account) -> pl.DataFrame:
     )
     each = f"it stands for several targets; give {rules.keywords_download} to `advise`, which then names each"
     rows = fail(rows, CHANGE & (pl.col("text") == EVERY_TARGET), each)
-    listed = pl.col("campaign").is_in(account.bid_on["campaign"].unique().implode())
+    listed = pl.col("campaign").is_in(account.biddable["campaign"].unique().implode())
     missing = CHANGE & ~pl.col("exists")
     rows = fail(rows, missing & listed & pl.col("product"), "its ad group has no such target")
     rows = fail(rows, missing & listed, "its ad group has no keyword with this text and match type")

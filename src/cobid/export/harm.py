@@ -30,7 +30,7 @@ def harmless(rows: pl.DataFrame, account: Account, accounts: Accounts) -> pl.Dat
                 rows = fail_at(rows, these["index"], "it would block the " + Safety(one).harm(these, moving=moving))
         rows = rows.with_columns(
             searches_known=pl.col("searches_known") | _covers(one.related),
-            keywords_known=pl.col("keywords_known") | _covers(one.bid_on),
+            keywords_known=pl.col("keywords_known") | _covers(one.biddable),
         )
     unchecked = ((BLOCK & pl.col("result")) | MOVING) & ~pl.col("sealed") & ~pl.col("searches_known")
     unchecked &= ~pl.col("new_campaign") & ~(ADD & pl.col("new_ad_group") & pl.col("searches_known").any())

@@ -26,6 +26,11 @@ def is_target(text: pl.Expr, platform: str | None) -> pl.Expr:
     return text.str.contains(TARGET).fill_null(False) & rules_of(platform).targets_products
 
 
+def targeted_asin(target: pl.Expr) -> pl.Expr:
+    """The ASIN of each target such as `asin="B0ABCD1234"`, in lower case. Any other text gives null."""
+    return target.str.extract(r'(?i)^asin ?= ?"([a-z0-9]{10})"$').str.to_lowercase()
+
+
 def holds_asin(texts: pl.Series) -> pl.Series:
     return texts.str.contains(f"(?:^|[^a-z0-9]){ASIN}(?:[^a-z0-9]|$)")
 

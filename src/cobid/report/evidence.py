@@ -60,7 +60,7 @@ def evidence(account: Account, sent: pl.DataFrame) -> Iterator[Evidence]:
         found = blocked, _same(by_keyword, table, "keyword", platform), _same(by_text, table, "query", platform)
         return pl.concat(part.select(blocked.columns) for part in found)
 
-    listed = _by_row(_same(keywords, account.bid_on, "keyword", platform))
+    listed = _by_row(_same(keywords, account.biddable, "keyword", platform))
     of_keywords = _same(by_keyword, keyword_forecasts(account), "keyword", platform)
     of_searches = _same(by_text, forecasts(account).rename({"text": "query"}), "query", platform)
     forecast = _by_row(pl.concat([of_keywords, of_searches], how="diagonal").with_columns(because=reason(account)))

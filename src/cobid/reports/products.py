@@ -4,15 +4,13 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from cobid.platforms.limits import TARGET
+from cobid.platforms.limits import TARGET, targeted_asin
 from cobid.platforms.records import rules_of
 from cobid.reports import layouts
 from cobid.reports.report import PLACES, Report
 from cobid.reports.tables import ACCOUNT, PLACE
 from cobid.reports.values import says
 from cobid.text.normalise import normalise_all
-
-_ASIN = r'(?i)^asin ?= ?"([a-z0-9]{10})"$'
 
 
 def targets_in(cells: pl.DataFrame, platform: str | None) -> pl.Series:
@@ -36,7 +34,7 @@ def add_products(report: Report, cells: pl.DataFrame) -> None:
         return
     blocked = says(cells, layouts.NEGATIVE, "entity", "match_type")
     gone = says(cells, layouts.REMOVED, *layouts.STATES) | (blocked & says(cells, layouts.PAUSED, "status"))
-    asin = pl.coalesce(pl.col(role).str.extract(_ASIN) for role in roles).str.to_lowercase()
+    asin = pl.coalesce(targeted_asin(pl.col(role)) for role in roles)
     rows = cells.filter(~gone).select(*(name for name in PLACES if name in cells), query=asin, blocked=blocked)
     report.tables["asins"] = rows.drop_nulls("query").unique()
 

@@ -24,7 +24,7 @@ def stamp_of(accounts: Accounts) -> str:
 @per_account
 def known_now(account: Account) -> Row:
     """Kept with each sent row. Lists of keywords and negatives may lack dates, so their content tells a later one."""
-    lists = {"keywords_then": account.bid_on, "negatives_then": account.negatives}
+    lists = {"keywords_then": account.biddable, "negatives_then": account.negatives}
     columns = *IN_ACCOUNT, "keyword", "negative", "match_type", "paused", "bid", "clicks"
     texts = {name: rows.select(c for c in columns if c in rows).sort(pl.all()) for name, rows in lists.items()}
     prints = {name: blake2b(rows.write_csv().encode(), digest_size=8).hexdigest() for name, rows in texts.items()}
@@ -37,7 +37,7 @@ def with_standing(sent: pl.DataFrame, account: Account) -> pl.DataFrame:
     """One account's sent rows with their `standing`. Only its downloads are asked, never its memory."""
     sent = sent.with_row_index()
     here = pl.lit(True) if account.platform is None else (pl.col("platform") == account.platform).fill_null(True)
-    listed = _listed(sent, account.bid_on.rename({"keyword": "text"}), account)
+    listed = _listed(sent, account.biddable.rename({"keyword": "text"}), account)
     agrees = (
         (_ACTION == "add")
         | ((_ACTION == "pause") & pl.col("paused"))
@@ -47,7 +47,9 @@ def with_standing(sent: pl.DataFrame, account: Account) -> pl.DataFrame:
     negatives = _listed(sent, account.negatives.rename({"negative": "text"}), account)
     shown = _among(listed.filter(agrees), seen.filter(action="add"), negatives.filter(action="block"))
     # A list that has no bids, or lacks the campaign, says nothing of a row.
-    covered = pl.col("campaign").is_in(account.bid_on["campaign"].implode()) & ~(pl.col("product") & (_ACTION == "add"))
+    covered = pl.col("campaign").is_in(account.biddable["campaign"].implode()) & ~(
+        pl.col("product") & (_ACTION == "add")
+    )
     covered &= (_ACTION != "bid") | _among(listed.drop_nulls("bid_right"))
     absent = (
         pl.when(_ACTION == "block")

@@ -13,7 +13,7 @@ from cobid.terms.forecast.worth import summed, triggered, with_forecasts
 
 def _reported(account: Account) -> pl.DataFrame:
     """The keyword report's own figures, and the `months` that they cover."""
-    rows = account.bid_on.filter(
+    rows = account.biddable.filter(
         pl.col("currency").is_null() | (pl.col("currency") == pl.lit(account.currency, pl.String)).fill_null(True)
     )
     days = (pl.max("end") - pl.min("start")).dt.total_days() + 1
