@@ -88,13 +88,22 @@ def test_one_conversion_is_not_enough_where_the_forecast_is_against_it(account_o
     assert "is not forecast to pay, and" in index.terms(target_cpa=14).filter(term="oak desk 50cm")["because"].item()
 
 
-def test_in_a_large_account_a_search_seen_once_needs_no_keyword_where_it_is(account_of):
-    usual = [("Desks", "Oak", "oak desk", f"small oak desk {size}cm", 1, 1, size % 9 == 0) for size in range(60, 300)]
-    index = account_of([DESKS, *((*row[:-1], int(row[-1])) for row in usual)])
-    rare = cobid.Index(replace(index.tables, searches=index.tables.searches.with_columns(volume=pl.col("clicks"))))
-    assert "small oak desk 63cm" in adds(index)
-    assert adds(rare) == {}
+@pytest.mark.parametrize(("platform", "keyword"), [("google", "oak desk"), ("amazon", None)])
+def test_in_a_large_account_one_click_needs_a_keyword_only_if_the_search_is_often_shown(account_of, platform, keyword):
+    usual = [("Desks", "Any", keyword, f"small oak desk {size}cm", 1, 1, int(size % 9 == 0)) for size in range(60, 300)]
+    tables = account_of([DESKS, *usual], platform).tables
+    rare, often = (cobid.Index(replace(tables, searches=tables.searches.with_columns(volume=n))) for n in (29.0, 30.0))
+    assert "small oak desk 63cm" in adds(often)
+    assert not any("small" in text for text in adds(rare))
     assert "too rare" in rare.terms().filter(term="small oak desk 63cm")["because"].item()
+
+
+def test_in_a_large_account_one_conversion_must_meet_the_target_over_all_campaigns(account_of):
+    usual = [("Desks", "Oak", "oak desk", f"oak desk {size}cm", 20, 20, 4) for size in range(60, 300)]
+    sold = ("Desks", "Oak", "oak desk", "oak desk 50cm", 4, 4, 1)
+    assert "oak desk 50cm" in adds(account_of([*usual, sold]), target_cpa=10)
+    index = account_of([*usual, sold, ("Office", "Oak", "oak desk", "oak desk 50cm", 7, 7, 0)])
+    assert "oak desk 50cm" not in adds(index, target_cpa=10)
 
 
 def test_a_search_does_not_follow_a_word_that_only_describes_its_product(account_of):

@@ -23,7 +23,7 @@ from cobid.text import variant_families, variant_keys, with_variant_keys
 
 # The clicks in one campaign that a search needs if it has not converted. Where others do convert, it needs more.
 _LEAST_CLICKS, _LEAST_CLICKS_TRACKED = 3, 8
-_LEAST_IMPRESSIONS = 5  # under which a search that was clicked once will seldom come again
+_LEAST_IMPRESSIONS = 30  # under which a search that was clicked once will seldom come again
 WAITS = "it waits until a download shows a running ad group for it in"
 _MANY_SEARCHES = 200
 _UNPROVEN, _NEEDS_TWO = pl.col("unproven"), "and needs two conversions to prove itself"
@@ -103,9 +103,9 @@ def _considered(account: Account) -> pl.DataFrame:
     rows = rows.with_columns(evident=evident).filter(pl.col("evident").any().over("text"))
     converting_clicks = pl.min_horizontal(_CONVERSIONS, _CLICKS.clip(1)).sum()
     overall = pooled(account, rows, ["text"], (converting_clicks >= 2).alias("proven"))
-    overall = overall.select(
-        "text", "proven", conversions_anywhere=_CONVERSIONS, loses=~account.meets_target & ~_MAY_PAY
-    )
+    # One conversion in a large account is too little for the forecast to excuse a missed target.
+    loses = ~account.meets_target & (~_MAY_PAY | (~pl.col("proven") & large))
+    overall = overall.select("text", "proven", conversions_anywhere=_CONVERSIONS, loses=loses)
     rows = rows.filter("evident").join(overall, "text", maintain_order="left")
     meant = meanings(account).select("text", "kind", "name", "intent", "place", "unwanted", "confidence")
     rows = numbered(account, rows.join(meant, "text", maintain_order="left"), "source")
@@ -145,8 +145,8 @@ def _checked(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
     rows = _unless(rows, _CONVERTED & doubtful, "it has paid so far, but is forecast to cost far more than it brings")
     rows = _unless(rows, _CONVERTED & _UNPROVEN & ~_MAY_PAY, f"it is not forecast to pay, {_NEEDS_TWO}")
     rare = (_CLICKS <= 1) & (pl.col("impressions").fill_null(0) < _LEAST_IMPRESSIONS)
-    better_place = pl.col("group").is_not_null() & (pl.col("group") != pl.col("source"))
-    rows = _unless(rows, _CONVERTED & _UNPROVEN & rare & ~better_place, "it is too rare to need a keyword of its own")
+    stranded = pl.lit(groups_of(account)["state"]).gather("source") != "enabled"  # no ad would show for it any more
+    rows = _unless(rows, _CONVERTED & _UNPROVEN & rare & ~stranded, "it is too rare to need a keyword of its own")
     rows = _unless(rows, ~_CONVERTED & ~_MAY_PAY, "it is not forecast to pay")
     # A search that has not converted here must make its case by relevance and demand.
     won_elsewhere = pl.col("proven") & (not account.rules.targets_products)
