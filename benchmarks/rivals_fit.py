@@ -16,7 +16,6 @@ from pathlib import Path
 import numpy as np
 from rivals_measure import Question, add_inputs, hits, keys_of, questions, read_inputs, read_markets, report, score
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 from cobid.competitors import Market, graph, weights
@@ -34,7 +33,14 @@ GROUPS = {
     "shared words": ["words", "followers"],
     "shared slots": ["slots", "slot count"],
     "embeddings": ["context", "following", "market"],
-    "general vectors of names": ["meaning", "close meaning", "famous meaning", "both famous"],
+    "general vectors of names": [
+        "meaning",
+        "close meaning",
+        "famous meaning",
+        "both famous",
+        "both known",
+        "seed's rank",
+    ],
     "general vectors of associates": ["trade", "close trade"],
     "volume": ["volume gap", "queries", "evidence"],
     "not searched together": ["together", "own model"],
@@ -75,28 +81,36 @@ def fold_of(text):
     return zlib.crc32(text.encode()) % FOLDS
 
 
-def fit_brands(logs, without=None):
+def fit_network(features, y, weight, units, **settings):
     """Five small networks, averaged into one."""
-    chosen = [(log, log.sample & (log.fold != without)) for log in logs]
-    x = np.vstack([np.column_stack(list(log.features.values()))[rows] for log, rows in chosen])
-    y = np.concatenate([log.is_brand[rows] for log, rows in chosen])
-    # A mistake about a common name is seen by more users.
-    weight = np.concatenate(
-        [np.clip(log.market.names.queries.sizes()[rows] / 10, 1, 25) ** 0.5 for log, rows in chosen]
-    )
-    weight[y] **= 1.5
+    x = np.column_stack(list(features.values())).astype(np.float32)
     centre, spread = x.mean(axis=0), x.std(axis=0) + 0.05
-    settings = {"alpha": 0.2, "max_iter": 25, "batch_size": 256, "learning_rate_init": 0.003}
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is meant
         nets = [
-            MLPClassifier((20,), random_state=i, **settings).fit((x - centre) / spread, y, weight) for i in range(5)
+            MLPClassifier((units,), random_state=i, **settings).fit((x - centre) / spread, y, weight) for i in range(5)
         ]
     first = np.hstack([net.coefs_[0] for net in nets]).astype(float) / spread[:, None]
     bias = np.concatenate([net.intercepts_[0] for net in nets]) - centre @ first
     output = np.concatenate([net.coefs_[1][:, 0] for net in nets]).astype(float) / len(nets)
     output_bias = float(sum(net.intercepts_[1][0] for net in nets)) / len(nets)
-    named = dict(zip(logs[0].features, (first.round(4) + 0.0).tolist(), strict=True))
-    return weights.Weights(named, bias.round(4).tolist(), output.round(4).tolist(), round(output_bias, 4), {}, {})
+    named = dict(zip(features, (first.round(4) + 0.0).tolist(), strict=True))
+    return weights.Network(named, bias.round(4).tolist(), output.round(4).tolist(), round(output_bias, 4))
+
+
+def stacked(tables):
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+
+
+def fit_brands(logs, without=None):
+    """Weights that can only tell brands from other names, until `fit_rivals` gives the rest."""
+    rows = np.concatenate([log.sample & (log.fold != without) for log in logs])
+    features = {name: values[rows] for name, values in stacked([log.features for log in logs]).items()}
+    y = np.concatenate([log.is_brand for log in logs])[rows]
+    # A mistake about a common name is seen by more users.
+    weight = np.clip(np.concatenate([log.market.names.queries.sizes() for log in logs])[rows] / 10, 1, 25) ** 0.5
+    weight[y] **= 1.5
+    net = fit_network(features, y, weight, 20, alpha=0.2, max_iter=25, batch_size=256, learning_rate_init=0.003)
+    return weights.Weights(net, {}, weights.Network({}, [], [], 0))
 
 
 def use(fitted):
@@ -125,25 +139,22 @@ def cases_of(name, log, brand, markets):
 def fit_rivals(cases, without=()):
     """`Weights.first` learns only to order each seed's candidates. `.rival` then learns each one's chance."""
     fixed = FIXED | dict.fromkeys(without, 0.0)
-    fixed |= {f"{name}, by evidence": 0.0 for name in fixed}
     y, sizes = np.concatenate([case.rival for case in cases]), [len(case.rival) for case in cases]
-
-    def table(signals):
-        names = [name for name in signals[0] if name not in fixed]
-        return names, np.vstack([np.column_stack([some[name] for name in names]) for some in signals]).astype(float)
-
-    names, x = table([case.signals for case in cases])
-    first = {name: weight for name, weight in fixed.items() if name in cases[0].signals}
-    first |= dict(zip(names, softmax_regression(x, y, sizes), strict=True))
-    names, x = table(
+    signals = stacked([case.signals for case in cases])
+    free = {name: values for name, values in signals.items() if name not in fixed}
+    found = softmax_regression(np.column_stack(list(free.values())).astype(float), y, sizes)
+    first = {name: weight for name, weight in fixed.items() if name in signals}
+    first |= dict(zip(free, found.round(4).tolist(), strict=True))
+    signals = stacked(
         [graph.with_evidence(graph.with_neighbours(case.signals, case.between, first), case.queries) for case in cases]
     )
-    centre, spread = x.mean(axis=0), x.std(axis=0) + 0.02
-    last = LogisticRegression(C=0.02).fit((x - centre) / spread, y)
-    found = last.coef_[0] / spread
-    rival = dict(zip(names, found, strict=True)) | {"bias": last.intercept_[0] - centre @ found}
-    fitted = {"first": first, "rival": fixed | rival}
-    return {part: {name: round(float(weight), 4) for name, weight in some.items()} for part, some in fitted.items()}
+    free = {name: values for name, values in signals.items() if name not in fixed}
+    net = fit_network(free, y, None, 16, alpha=0.2, max_iter=10, batch_size=512, learning_rate_init=0.005)
+    # One more unit passes on the fixed signals, which are never negative.
+    named = {name: [*row, 0.0] for name, row in net.weights.items()}
+    named |= {name: [0.0] * len(net.biases) + [weight] for name, weight in fixed.items()}
+    rival = weights.Network(named, [*net.biases, 0.0], [*net.output_weights, 1.0], net.output_bias)
+    return {"first": first, "rival": rival}
 
 
 def softmax_regression(x, y, sizes, penalty=30):

@@ -12,7 +12,7 @@ from scipy.special import expit
 from cobid.competitors import Market, graph
 from cobid.competitors.matrices import in_top_k, truncated_svd
 from cobid.competitors.seeds import Seed, same_brand
-from cobid.competitors.weights import stored
+from cobid.competitors.weights import Network, stored
 from cobid.core.errors import CobidError
 from cobid.options.competitors import CompetitorOptions
 from cobid.text import words
@@ -68,11 +68,22 @@ def test_a_seed_described_on_demand_is_described_as_in_the_fit(market):
         assert np.allclose(getattr(fresh.embeddings, field), getattr(fitted.embeddings, field), atol=1e-5)
 
 
+def linear(weights):
+    """A network that is a logistic regression, since relu(x) - relu(-x) = x."""
+    return Network({name: [weight, -weight] for name, weight in weights.items()}, [0, 0], [1, -1], 0)
+
+
+def test_a_network_sums_its_active_units_and_takes_features_by_name():
+    network = Network({"a": [1, -1], "b": [2, 0]}, [0, 1], [0.5, 3], -1)
+    found = network.chances({"b": np.array([1.0, -1.0]), "a": np.array([2.0, 0.5])})
+    assert found == pytest.approx(expit([0.5 * 4 - 1, 3 * 0.5 - 1]))
+
+
 def test_agreement_lifts_a_rival_of_rivals():
     unary = np.array([2.0, 2.0, -0.5, -0.5])
     between = np.array([[9, 2, 2, 0], [2, 9, 2, 0], [2, 2, 9, 0], [0, 0, 0, 9]], float)
     signals = graph.with_neighbours({"u": unary}, {"b": between}, {"u": 1, "b": 1})
-    q = graph.chances(signals, dict.fromkeys([*signals, "bias"], 0) | {"u": 1, "agreement": 0.7})
+    q = linear(dict.fromkeys(signals, 0) | {"u": 1, "agreement": 0.7}).chances(signals)
     assert q[2] > expit(-0.5) > q[3]
     weight = (np.exp(unary) / np.exp(unary).max()) ** 2
     for a in range(4):
@@ -81,13 +92,13 @@ def test_agreement_lifts_a_rival_of_rivals():
         assert q[a] == pytest.approx(expit(unary[a] + 0.7 * field), abs=1e-3)
 
 
-def test_lead_is_against_the_five_best_and_evidence_scales_a_copy_of_each_signal():
+def test_lead_is_against_the_five_best_and_evidence_grows_with_the_seeds_queries():
     signals = graph.with_neighbours({"u": np.arange(7.0)}, {"b": np.ones((7, 7))}, {"u": 2, "b": 1})
     assert signals["lead"] == pytest.approx(2 * np.arange(7) - 8)
     for queries, evidence in (25, 0), (75, 0.25):
-        scaled = graph.with_evidence(signals, queries)
-        assert scaled["u"] == pytest.approx(np.arange(7))
-        assert scaled["u, by evidence"] == pytest.approx(evidence * np.arange(7))
+        found = graph.with_evidence(signals, queries)
+        assert found["u"] == pytest.approx(np.arange(7))
+        assert found["seed's evidence"] == pytest.approx(np.full(7, evidence))
 
 
 def test_crowding_is_high_for_the_members_of_a_tight_group():
@@ -102,11 +113,11 @@ def test_crowding_is_high_for_the_members_of_a_tight_group():
 
 
 def test_weights_that_do_not_name_the_features_are_refused():
-    signals, weights = {"u": np.ones(2)}, {"u": 1, "bias": 0}
-    for wrong, odd in ({"bias": 0}, "u"), (weights | {"colour": 1}, "colour"):
+    signals, weights = {"u": np.ones(2), "v": np.ones(2)}, {"u": 1, "v": 1}
+    for wrong, odd in ({"v": 1}, "u"), (weights | {"colour": 1}, "colour"):
         with pytest.raises(CobidError, match=f"features: {odd}"):
-            graph.chances(signals, wrong)
-    features = dict.fromkeys(stored().weights, np.ones(2))
+            linear(wrong).chances(signals)
+    features = dict.fromkeys(stored().name.weights, np.ones(2))
     assert stored().brand(features).shape == (2,)
     with pytest.raises(CobidError, match="features: colour"):
         stored().brand(features | {"colour": np.ones(2)})

@@ -8,7 +8,7 @@ from scipy.special import logit
 
 from cobid.competitors import generic, reasons
 from cobid.competitors.associations import Associations
-from cobid.competitors.graph import Side, chances, with_evidence, with_neighbours
+from cobid.competitors.graph import Side, with_evidence, with_neighbours
 from cobid.competitors.log import Log
 from cobid.competitors.matrices import among
 from cobid.competitors.names import MAX_USES, Names
@@ -54,7 +54,7 @@ def best(log: Log, names: Names, ranker: RivalRanker, side: Side, seed: Seed, to
         rows = rows[~_is_industry_word(log, names, seed, rows)]
         with_seed, pairs = ranker.signals(log, names, seed, side, rows)
         signals = with_evidence(with_neighbours(with_seed, pairs, stored().first), len(seed.queries))
-        scores = chances(signals, stored().rival)
+        scores = stored().rival.chances(signals)
         scores *= with_seed["own model"] ** 2 < _OWN_MODEL
         odds = logit(scores.clip(1e-9, 1 - 1e-9))
         return rows, scores * (odds >= np.sort(odds)[-3:][:1] - _MOST_BEHIND)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from cobid.competitors.contexts import AFTER, KINDS, SLOTS, VERSUS, WORDS, Contexts
 from cobid.competitors.embeddings import Embeddings
@@ -59,6 +59,7 @@ def pair_signals(left: Side, right: Side) -> SignalValues:
         "close meaning": meaning.clip(0) ** 2,
         "famous meaning": meaning * np.outer(a.fame, b.fame),
         "both famous": np.outer(a.fame, b.fame),
+        "both known": np.outer(a.meaning.any(axis=1), b.meaning.any(axis=1)),
         "trade": trade,
         "close trade": trade.clip(0) ** 2,
         "behaviour": cosines(a.behaviour, b.behaviour),
@@ -117,18 +118,9 @@ def with_neighbours(with_seed: SignalValues, pairs: SignalValues, first: Mapping
 
 
 def with_evidence(signals: SignalValues, queries: int) -> SignalValues:
-    """Each signal, and its product with how well searched the seed is.
-
-    The weights can then differ between a seed that the log describes well and one that it hardly mentions.
-    """
+    """Adds how well searched the seed is, since general meaning must count for more where the log says little."""
     evidence = queries / (queries + _WELL_SEARCHED) - 0.5
-    both = {f"{name}, by evidence": evidence * values for name, values in signals.items()}
-    return signals | both | {"seed's evidence": np.full(len(signals["lead"]), evidence)}
-
-
-def chances(signals: SignalValues, weights: Mapping[str, float]) -> Array:
-    require_same_names(weights, [*signals, "bias"])
-    return np.asarray(expit(weighted_sum(signals, weights) + weights["bias"]))
+    return signals | {"seed's evidence": np.full(len(signals["lead"]), evidence)}
 
 
 def _pick(rows: Csr, columns: Array) -> Array:

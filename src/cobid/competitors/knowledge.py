@@ -38,7 +38,8 @@ def _table() -> pl.DataFrame:
 
 
 def _rows(texts: pl.Series) -> Array:
-    return find_sorted(_table()["word"], unaccented_all(texts).to_list())
+    """The table lists each text under its `brand_key`: `homedepot`, `barnesnoble`."""
+    return find_sorted(_table()["word"], unaccented_all(texts.str.replace_all(" (?:and )?", "")).to_list())
 
 
 def known_words(words: pl.Series) -> Known:
@@ -52,10 +53,10 @@ def known_words(words: pl.Series) -> Known:
 
 
 def known_names(log: Log, words: Lists) -> Known:
-    """A phrase is looked up as it is, and then as one word (`landrover`). Failing that it is the mean of its words."""
+    """A phrase that the table lacks is the mean of its words."""
     spelled = pl.DataFrame({"name": words.rows(), "word": log.words["word"].gather(words.items)})
     texts = spelled.group_by("name", maintain_order=True).agg(pl.col("word").str.join(" "))["word"]
-    whole = known_words(texts.zip_with(pl.Series(_rows(texts) >= 0), texts.str.replace_all(" ", "")))
+    whole = known_words(texts)
     used, item = np.unique(words.items, return_inverse=True)
     parts = known_words(log.words["word"].gather(used))
     share = (~whole.listed / words.sizes())[words.rows()].astype(np.float32)

@@ -77,7 +77,7 @@ class RivalRanker(Part):
             cosines(own.meaning, names.meaning)[0].clip(0),
             cosines(own.subject, names.subject)[0].clip(0),
         )
-        return np.asarray(np.sqrt(words) + 1.2 * context**2 + 0.4 * market**2 + 3 * meaning**2 + 0.5 * subject**2)
+        return np.asarray(np.sqrt(words) + 1.2 * context**2 + 0.4 * market**2 + 5 * meaning**2 + 0.5 * subject**2)
 
     def shortlist(self, names: Names, seed: Seed | None, priority: Array, size: int = SHORTLIST) -> Array:
         """The names of highest `priority`, leaving out other spellings of `seed`."""
@@ -104,4 +104,7 @@ class RivalRanker(Part):
             plain = plain[~among(plain, log.postings[word])]
         share = count_shared_queries(names, plain, rows, _SAMPLE) / (np.minimum(others.embeddings.queries, _SAMPLE) + 1)
         unary["own model"] = np.sqrt(share)
-        return unary | candidate_signals(others.embeddings), pair_signals(others, others)
+        pairs = pair_signals(others, others)
+        # Reciprocal neighbours: the seed should be among a rival's nearest names too.
+        unary["seed's rank"] = np.log1p((pairs["meaning"] > unary["meaning"][:, None]).sum(axis=1))
+        return unary | candidate_signals(others.embeddings), pairs

@@ -17,23 +17,34 @@ _DESCRIBING = 0.05  # what is left of the chance of a name that only describes
 
 
 @dataclass(frozen=True)
-class Weights:
+class Network:
+    """A classifier with one hidden ReLU layer."""
+
     weights: dict[str, list[float]]
-    """The brand classifier's hidden ReLU layer: for each feature, by name, a weight into each unit."""
+    """For each feature, by name, a weight into each hidden unit."""
     biases: list[float]
     output_weights: list[float]
     output_bias: float
-    first: dict[str, float]
-    """The weight of each signal in the first score of a pair of names."""
-    rival: dict[str, float]
-    """The same in the last score, which also has the signals from the other candidates, and a `bias`."""
 
-    def brand(self, features: dict[str, Array]) -> Array:
-        """The chance that each name is a brand."""
+    def chances(self, features: dict[str, Array]) -> Array:
         require_same_names(self.weights, features)
         inputs = np.column_stack([features[name] for name in self.weights])
         units = np.maximum(inputs @ list(self.weights.values()) + self.biases, 0)
-        chance = expit(units @ self.output_weights + self.output_bias) * np.where(_describes(features), _DESCRIBING, 1)
+        return np.asarray(expit(units @ self.output_weights + self.output_bias))
+
+
+@dataclass(frozen=True)
+class Weights:
+    name: Network
+    """Whether a name is a brand, from its features."""
+    first: dict[str, float]
+    """The weight of each signal in the first score of a pair of names."""
+    rival: Network
+    """Whether a candidate is the seed's rival, from their signals and those that the other candidates give it."""
+
+    def brand(self, features: dict[str, Array]) -> Array:
+        """The chance that each name is a brand."""
+        chance = self.name.chances(features) * np.where(_describes(features), _DESCRIBING, 1)
         return np.asarray(chance.clip(1e-4, 0.99), np.float32)
 
 
@@ -58,4 +69,5 @@ def require_same_names(weighted: Iterable[str], computed: Iterable[str]) -> None
 
 @cache
 def stored() -> Weights:
-    return Weights(**json.loads(FILE.read_text(encoding="utf-8")))
+    parts = json.loads(FILE.read_text(encoding="utf-8"))
+    return Weights(Network(**parts["name"]), parts["first"], Network(**parts["rival"]))

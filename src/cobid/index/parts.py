@@ -221,7 +221,7 @@ class Parts:
         with task("Learning from your ad groups"):
             return Ranker.stored().refitted(holdout_examples(self.network, signals, variants.of_term))
 
-    @part(4, kind="cobid.competitors:Market")
+    @part(5, kind="cobid.competitors:Market")
     def market(self) -> "Market":
         from cobid.competitors import Market
 
