@@ -80,13 +80,15 @@ def phrases():
 
 
 def key(text):
-    """As `cobid.competitors.names.brand_key` gives it."""
+    """What all spellings of a text share, and the table lists it under."""
     return re.sub(r"[\W_]", "", text.lower())
 
 
 def vocabulary(words, phrases):
     """The common words, the likeliest phrases, and the rare words that are likeliest as names: a spelling of each."""
-    best = {rank: (text, chance) for rank, text, chance in sorted(reversed(words), key=lambda word: word[2])}
+    best = {}
+    for rank, text, chance in sorted(words, key=lambda word: -word[2]):
+        best.setdefault(rank, (text, chance))
     common = [text for rank, (text, _) in best.items() if rank < COMMON]
     rare = sorted((np.log(rank) - chance, text) for rank, (text, chance) in best.items() if rank >= COMMON)
     whole = sorted((-chance, text) for text, chance in phrases.items() if re.search(r"[ -](?!of$)\w[\w']*$", text))
