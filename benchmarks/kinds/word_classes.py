@@ -2,7 +2,7 @@
 
     python benchmarks/kinds/word_classes.py MULTILINGUAL.npz ENGLISH.npz WORDNET
 
-The two files are the caches of vectors that word_table.py and ../rivals_words.py leave. WORDNET is the folder of
+The two files are the caches of vectors that word_table.py and english_vectors.py leave. WORDNET is the folder of
 WordNet's database. It needs scikit-learn.
 """
 

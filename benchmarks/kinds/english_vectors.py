@@ -1,6 +1,6 @@
-"""Write the vectors of English words from which kinds/word_classes.py learns their classes.
+"""Write the vectors of English words from which word_classes.py learns their classes.
 
-    python benchmarks/rivals_english.py ENGLISH.npz
+    python benchmarks/kinds/english_vectors.py ENGLISH.npz
 
 It needs torch and transformers, and downloads `MODEL`.
 """
