@@ -296,3 +296,14 @@ def test_a_maker_that_the_user_names_stays(seeds, keep, tmp_path):
 def test_what_the_product_goes_with_is_not_its_maker():
     phrases = ["phone case", "zorvex phone case", "zorvex phone cases", "phone case for zorvex"]
     assert "zorvex phone case" in groups_of(planned(phrases, text="We sell phone cases.")[0])
+
+
+def test_the_make_of_what_is_repaired_is_no_rival():
+    phrases = ["fridge repair", "samsung fridge repair", "lg fridge repair", "joes fridge repair llc", "samsung fridge"]
+    assert kept(phrases, text="We repair fridges and freezers.") == set(phrases[:3])
+
+
+def test_in_a_short_list_a_synonym_is_weighed_though_it_shares_no_word():
+    table, _ = planned(["couch for sale", "sofas", "tax return"], text="We sell sofas.", left_out=True)
+    fit = dict(table.select("keyword", "fit").rows())
+    assert fit["sofas"] > fit["couch for sale"] > 0.25 > fit["tax return"]

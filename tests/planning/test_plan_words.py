@@ -85,6 +85,23 @@ def test_a_spelling_that_is_mostly_another_word_counts_only_beside_the_trades_wo
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "phrases", "expected"),
+    [
+        ("Kayak dealership.", ["kayak"], {"kayak"}),
+        ("We sell lanterns, and candles too.", ["lanterns", "candles"], {"lanterns", "candles"}),
+        ("We sell lanterns, along with candles.", ["lanterns", "candles"], {"lanterns", "candles"}),
+        (
+            "We come to your home and fix ovens and fridges, all makes.",
+            ["oven repair", "fridge repair", "ovens", "repair"],
+            {"ovens repair", "fridges repair"},
+        ),
+    ],
+)
+def test_the_offers_of_a_seller_an_afterthought_and_a_repairer(text, phrases, expected):
+    assert offers(text, phrases) == expected
+
+
 def kept(wordings, fits):
     """The wordings are given the most searched first."""
     rows = pl.DataFrame({"wording": wordings, "fit": fits, "volume": range(len(fits), 0, -1)})
@@ -95,6 +112,13 @@ def kept(wordings, fits):
 
 def test_a_head_terms_plural_and_other_spelling_are_head_terms_too():
     assert kept([*map(str, range(21)), "0", "rare"], [0.65] * 23) == {*range(4, 24), 2}
+
+
+def test_of_phrases_searched_equally_often_the_shortest_are_the_head_terms():
+    wordings = [*(f"oak table {size}" for size in range(30)), "oak table"]
+    rows = pl.DataFrame({"wording": wordings, "fit": 0.65, "volume": 1})
+    found = fit.kept(rows.with_columns(stated=False, seed=False, lacks_key=False, barred=False))
+    assert found[-1] and found.sum() == 20
 
 
 @pytest.mark.parametrize(("sure", "doubts"), [(10, 0), (20, 1), (60, 3)])

@@ -62,9 +62,10 @@ def _pieces(run: Run) -> list[Run]:
 
 class Comparison:
     def __init__(self, phrases: list[Runs], business: Business, language: Language) -> None:
-        """`phrases` are all those that share a word with an offer."""
+        """`phrases` are all that will be judged. Those that share a word with an offer show how words are used."""
         self._offers, self._whole, self._language = business.offers, business.embedding, language
-        self._usage = Usage(phrases, business.offers, language)
+        related = [built for built in phrases if business.shares_a_word(built, language)]
+        self._usage = Usage(related, business.offers, language)
         self._words = Vocabulary(business, set().union(*map(words_in, phrases)), self._usage, language)
         forms = ((one.words, one.run, one.run + one.after, *_pieces(one.words)) for one in business.offers)
         runs = sorted(set[Run]().union(*forms))

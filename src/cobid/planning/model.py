@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -18,15 +19,18 @@ from cobid.core.threads import spans, thread_map
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _TOKENIZER = "tokenizer.json"
-_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "model.onnx")
+_SHA256 = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"  # of those weights
+BORROWED = "sentence model"  # how another ONNX file refers to them
 _TOKENS_READ = 64
 _BATCH = 64
 _LETTERS_IN_A_PIECE = 3
 _IN_A_FOLDER = f"set COBID_MODEL to a folder with {_TOKENIZER} and {_WEIGHTS[0]} from https://huggingface.co/{MODEL}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SentenceModel:
+    file: Path
     tokenizer: Any
     session: Any
 
@@ -77,25 +81,33 @@ def sentence_model() -> SentenceModel:
 def _load(folder: str) -> SentenceModel:
     # Both libraries report their use to their makers, unless these are set before they are imported.
     os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
     from tokenizers import Tokenizer, Truncation
 
-    onnxruntime.disable_telemetry_events()
     vocabulary, weights = _in_folder(Path(folder).expanduser()) if folder else map(_fetched, (_TOKENIZER, _WEIGHTS[0]))
-    settings = onnxruntime.SessionOptions()
-    settings.intra_op_num_threads, settings.log_severity_level = 1, 4  # batches run side by side on cobid's own pool
     try:
+        # The cross-encoder would read any other file too, and answer with nonsense.
+        if sha256(weights.read_bytes()).hexdigest() != _SHA256:
+            raise ValueError(f"{weights.name} is damaged, or is another model")
         tokenizer = Tokenizer.from_file(str(vocabulary))
         tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_TOKENS_READ)
-        session = onnxruntime.InferenceSession(weights, settings, providers=["CPUExecutionProvider"])
-        model = SentenceModel(tokenizer.compile(), session)
-        model._run([model.tokenizer.encode("a trial").ids])
+        return SentenceModel(weights, tokenizer.compile(), open_session(weights))
     except Exception as error:  # neither library has a base class for its errors
         raise CobidError(
             f"The sentence model in {vocabulary.parent} cannot be read: {str(error)[:200]}",
             f"Delete it and download it again, or {_IN_A_FOLDER}.",
         ) from error
-    return model
+
+
+def open_session(file: Path, borrowed: bytes = b"") -> Any:
+    """An ONNX file, ready to run. It may take some of its weights from the `borrowed` bytes of another."""
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads, settings.log_severity_level = 1, 4  # batches run side by side on cobid's own pool
+    if borrowed:
+        settings.add_external_initializers_from_files_in_memory([BORROWED], [borrowed], [len(borrowed)])
+    return onnxruntime.InferenceSession(file, settings, providers=["CPUExecutionProvider"])
 
 
 def _in_folder(folder: Path) -> tuple[Path, Path]:

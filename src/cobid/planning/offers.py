@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from cobid.core.arrays import Array
+from cobid.planning.cross_encoder import passages
 from cobid.planning.embeddings import embeddings
 from cobid.planning.lead_ins import clauses, without_lead_ins
 from cobid.planning.model import sentence_model, unit
@@ -37,9 +38,12 @@ _SELLING = re.compile(
 _NO_PART = re.compile(
     r"\b(?:(?:cheap|affordable|discount|best|top|premium|(?:high.)?quality|professional|local|trusted|online)(?= )"
     r"|(?:made|built|\w{3,}[^e]ed)(?= (?:with|from|by|in|to|for|against|on) )"
-    r"|(?:shop|store|boutique|dealer|broker|company|specialist|supplier)(?= (?:in|with|for) |[.,:]|$))"
+    r"|(?:shop|store|boutique|showroom|dealer(?:ship)?|retailer|wholesaler|distributor|manufacturer|broker|company"
+    r"|specialist|supplier)(?= (?:in|with|for) |[.,:]|$)|(?:too|as well)(?=[.,!]|$))"
 )
 _FITTING = re.compile(r"\b(?:(?:that|which|to) fits?|compatible with)\b")  # what follows is not sold
+# Each thing in the list after one of these verbs is mended, and not sold.
+_MENDED = re.compile(r"(?:\b(?:we|and|to|also) |^)(?:fix|repair|mend)(?: and service)? ([^.:;]+)")
 _VERB_AFTER = re.compile(r"(?<=\ws) (?:keep|make|help|let|turn|give|bring|come|last|work|stay|save|protect)\b")
 # What any firm says of itself. A description that says `free shipping` does not sell shipping.
 _SHOP_TALK = [
@@ -82,7 +86,14 @@ class Business:
     """Those of the sentences that name an offer. `wall` in `wipe the wall first` says nothing of what is sold."""
     embedding: Array
     """Of all that was said."""
+    passages: list[Run]
+    """The seeds and the sentences that name an offer, in pieces that the cross-encoder can read."""
     spellings: Spellings
+    stems: set[str]
+    """Those of the offers' words."""
+
+    def shares_a_word(self, built: Runs, language: Language) -> bool:
+        return not self.stems.isdisjoint(map(language.stem, words_in(built)))
 
     def offered_among(self, texts: pl.Series, language: Language) -> pl.Series:
         """Those of the normalised texts that begin with a word of an offer, or with one like it."""
@@ -110,8 +121,9 @@ def business_of(
     for offer in _key_phrases(_candidates([*read.values()], searched, language), whole, language):
         offers.setdefault(offer.words, offer)
     offered = {language.stem(word) for words in offers for word in words}
-    naming = (words for words in said.values() if not offered.isdisjoint(map(language.stem, words)))
-    return Business(list(offers.values()), frozenset().union(*naming), whole, spellings)
+    naming = {text: words for text, words in said.items() if not offered.isdisjoint(map(language.stem, words))}
+    read_as = passages({text: sentences[text] for text in sentences if text in naming} or sentences, seeds, language)
+    return Business(list(offers.values()), frozenset().union(*naming.values()), whole, read_as, spellings, offered)
 
 
 class _Sentence(NamedTuple):
@@ -124,11 +136,18 @@ class _Sentence(NamedTuple):
 
 def _read(text: str, prominent: bool, language: Language) -> _Sentence:
     # An English verb may stay, since it is searched for as it is written: `repair boilers` finds `boiler repair`.
-    rest = without_lead_ins(text, language)
+    rest, mended = _MENDED.subn(_as_repairs, without_lead_ins(text, language))
+    verbs = verbs_in(text, language).union(["repair"] * mended)
     rest = rest if language.code == "en" else without_verbs(rest, language)
     selling = rest != text or bool(_SELLING.search(text))
     weight = 1 if prominent or selling else _LATER
-    return _Sentence(_things_in(rest, language), weight, selling, verbs_in(text, language))
+    return _Sentence(_things_in(rest, language), weight, selling, verbs)
+
+
+def _as_repairs(found: re.Match[str]) -> str:
+    """`we fix fridges and ovens` is `: fridges repair, ovens repair`. An item that is not a plural is left as it is."""
+    items = re.split(r",? (?:and|or|&) |, ", found[1])
+    return ": " + ", ".join(re.sub(r"^(?!all |any )(.*?\w\w[^s\W]s)\b", r"\1 repair", item) for item in items)
 
 
 def _things_in(sentence: str, language: Language) -> Runs:
@@ -136,9 +155,9 @@ def _things_in(sentence: str, language: Language) -> Runs:
     rest = _NO_PART.sub("", _SELLING.sub(":", _FITTING.sub("for", _VERB_AFTER.sub(":", sentence))))
     built = [run for clause in clauses(rest, language) for run in runs(clause, language)]
     for at, ((one, attached), (other, _)) in enumerate(pairwise(built)):
-        joined = re.search(rf"{re.escape(one[0])}(?<!s) (?:and|or|&) {re.escape(other[0])}", sentence)
-        if joined and len(one) == 1 < len(other):
-            word, first, last = embeddings(pl.Series([one[0], other[0], other[-1]]), language, _READING)
+        joined = re.search(rf"{re.escape(one[-1])}(?<!s) (?:and|or|&) {re.escape(other[0])}", sentence)
+        if joined and len(other) > 1 and (len(one) == 1 or one[-1].endswith("ed")):
+            word, first, last = embeddings(pl.Series([one[-1], other[0], other[-1]]), language, _READING)
             if word @ first > word @ last - 0.15:  # not `divorce and child custody`
                 built[at] = (*one, *other[1:]), attached
     return built

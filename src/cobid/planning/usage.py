@@ -46,7 +46,7 @@ class Usage:
         phrases = self.having([word])
         uses, places = phrases.bit_count(), ("first", "after for", "naming", "describing")
         first, after_for, naming, describing = (self._places[self._stem(word), place] for place in places)
-        by_chance = uses * self._offering.bit_count() / self._count
+        by_chance = uses * self._offering.bit_count() / max(self._count, 1)
         return {
             "uses": log(uses + 1),
             "beside_offers": self.share(phrases),

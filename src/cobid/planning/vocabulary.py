@@ -81,7 +81,8 @@ class Vocabulary:
 
     def core(self, words: Run, aside: Iterable[str]) -> Run:
         """Without the names, numbers, general words and words set `aside`, which would only blur an embedding."""
-        return tuple(word for word in words if word in self.offered or (word in self._telling and word not in aside))
+        kept = tuple(word for word in words if word in self.offered or (word in self._telling and word not in aside))
+        return kept or words
 
     def likeness(self, word: str, others: Iterable[str]) -> tuple[float, float]:
         """To the likest of the others, by each kind of vector."""

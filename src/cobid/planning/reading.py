@@ -1,0 +1,67 @@
+"""What the cross-encoder makes of a business's phrases: whether each asks for what is sold, and from another firm."""
+
+import re
+from collections import Counter, defaultdict
+from itertools import chain, groupby
+from operator import itemgetter
+
+import numpy as np
+
+from cobid.core.arrays import Array
+from cobid.planning.cross_encoder import Reader, chances, phrase_words
+from cobid.planning.fit_features import Match, Phrase
+from cobid.planning.offers import Business
+from cobid.planning.wording import FOR, Run, closed_up, words_in
+from cobid.text import Language
+
+_GOES_WITH = 0.02  # the share of its phrases in which a name follows `for`, if the product is for it
+_MENDS = re.compile("repair|fix$|r[eé]par|ripar|consert|herstel")  # how a word for mending begins
+_SERVICES = re.compile(f"{_MENDS.pattern}|servi[cçz]|kundendienst")
+_AS_MAKE = 30  # how many times likelier it is that a name is no rival's in a search for a repair
+
+
+class Reading:
+    def __init__(self, phrases: list[Phrase], business: Business, language: Language) -> None:
+        """`phrases` are all that will be read. They show which names are not a maker's."""
+        self._business, self._language, stem = business, language, language.stem
+        stems = [set(map(stem, passage)) for passage in business.passages]
+        self._own = set[str]().union(*stems)
+        self._mends = any(map(_MENDS.match, business.words))
+        # A long page has many passages, and a phrase is read beside the first that names its offer.
+        self._passage = {
+            offer: business.passages[np.argmax([len(has.intersection(map(stem, offer.words))) for has in stems])]
+            for offer in business.offers
+        }
+        # `iphone` in `iphone case` is not the case's maker, since the files also have `case for iphone`.
+        uses = Counter(stem(word) for phrase in phrases for word in words_in(phrase.built))
+        after_for = Counter(stem(run[0]) for phrase in phrases for run, before in phrase.built if before in FOR)
+        places = {part for phrase in phrases for word in phrase.place_words for part in language.parts(word)}
+        self._no_firms = self._own | set(map(stem, places))
+        self._no_firms |= {one for one, count in after_for.items() if count >= _GOES_WITH * uses[one]}
+
+    def of(self, matches: list[Match]) -> tuple[Array, Array, list[str | None]]:
+        """For each, the chance that it asks for what is sold, the chance that it names another firm, and that name."""
+        phrases, rows = [self._words(match.phrase.text) for match in matches], defaultdict(list)
+        for row, match in enumerate(matches):
+            rows[self._passage[match.offer]].append(row)
+        reader = Reader(chain(*phrases, *rows), self._language)
+        product, makers, names = *np.zeros((2, len(matches))), dict[int, str | None]()
+        for passage, some in rows.items():
+            product[some], firms = chances(reader, passage, [phrases[row] for row in some])
+            for row, named in zip(some, firms, strict=True):
+                named *= [self._language.stem(word) not in self._no_firms for word in phrases[row]]
+                if self._mends and any(map(_SERVICES.match, phrases[row])):  # `miele oven repair` names the oven's make
+                    named /= named + _AS_MAKE * (1 - named)
+                makers[row], names[row] = named.max(initial=0), _name(phrases[row], named)
+        return product, makers, [names[row] for row in range(len(matches))]
+
+    def _words(self, text: str) -> Run:
+        """In the business's own spelling."""
+        respelt = self._business.spellings.respelt([(phrase_words(text, self._language), "")])
+        return words_in(closed_up(respelt, self._own, self._language))
+
+
+def _name(words: Run, named: Array) -> str | None:
+    """The first run of words that are about as likely to be a firm's name as the likeliest."""
+    runs = groupby(zip(words, named > named.max(initial=0) / 2, strict=True), itemgetter(1))
+    return next((" ".join(word for word, _ in run) for likely, run in runs if likely), None)
