@@ -8,8 +8,10 @@ import polars as pl
 
 from cobid.cobidding.top import DIGITS
 from cobid.core.arrays import Array, offsets
+from cobid.core.threads import thread_map
 
 _DEEPER = 6
+_MANY = 100_000  # rows, from which columns are worth a thread each
 
 
 class Candidates(dict[str, Any]):
@@ -17,10 +19,12 @@ class Candidates(dict[str, Any]):
 
     def take(self, which: Array) -> "Candidates":
         rows = np.flatnonzero(which) if which.dtype == np.bool_ else which
-        return Candidates(
-            (name, column.gather(rows) if isinstance(column, pl.Series) else column.take(rows, axis=0))
-            for name, column in self.items()
-        )
+
+        def taken(column: Any) -> Any:
+            return column.gather(rows) if isinstance(column, pl.Series) else column.take(rows, axis=0)
+
+        each = thread_map if len(rows) >= _MANY else map
+        return Candidates(zip(self, each(taken, self.values()), strict=True))
 
     def first_of_each(self, key: Array) -> "Candidates":
         """The first row for each value of `key`, in the present order."""

@@ -74,8 +74,9 @@ class Ranker(Part):
         losses = {}
         for signal, names in _COBIDDING_SIGNALS.items():
             present = features[:, columns_of(names)].any(axis=1) & warm & (not is_text)
-            without = self._without[signal].logits(features)
-            losses[signal] = ((np.maximum(whole - without, 0) + 1e-3) * present).astype(float)
+            without = self._without[signal].logits(features.compress(present, axis=0))
+            losses[signal] = np.zeros(len(whole))
+            losses[signal][present] = np.maximum(whole[present] - without, 0) + 1e-3
         lost = np.sum(list(losses.values()), axis=0)
         written = features[:, BEST_GRAM_COSINE] > 0.1
         wording = np.maximum(np.where(lost > 0, worded, whole) - _UNRELATED, 1e-3) * (written | (lost == 0))
