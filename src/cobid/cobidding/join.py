@@ -10,6 +10,7 @@ and is at most |x prefix|·|y prefix|. It is computed only for pairs that could 
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,8 +18,9 @@ from cobid.core import scratch
 from cobid.core.arrays import Array, Matrix, offsets
 from cobid.core.jit import kernel
 from cobid.core.progress import task
-from cobid.core.threads import balanced_spans, thread_map
+from cobid.core.threads import balanced_spans, thread_count, thread_map
 
+_MOST_SHARES = 8  # in building the inverted index, each of which needs a count for every feature
 _FEW_PRODUCTS = 5_000_000  # SciPy does these in a moment, and a first run is spared compiling the join
 _LEVELS = 128
 _PREFIX_SHARE = 0.4  # λ² as a share of the threshold: more shortens the index, and leaves more pairs to finish
@@ -73,10 +75,7 @@ def similar_pairs(
     writes = np.zeros(rows, np.int64) if side is None else side.astype(np.int64) * width
     reads = writes if side is None else width - writes
     lists = width if side is None else 2 * width
-    order = np.argsort(prefix_level, kind="stable")
-    list_starts, indexed = np.zeros(lists + 1, np.int64), int((starts[1:] - prefix_end).sum())
-    index = list_starts, np.empty(indexed, np.uint32), np.empty(indexed, np.float32), np.empty(len(features), np.int32)
-    _index(starts, features, values, prefix_end, order, writes, reads, np.zeros(lists, np.int32), *index)
+    index = _inverted_index(vectors, prefix_end, np.argsort(prefix_level, kind="stable"), writes, reads, lists)
 
     def block(span: tuple[int, int]) -> Pairs:
         first, last = span
@@ -99,6 +98,34 @@ def similar_pairs(
         for pairs in thread_map(block, pieces):
             advance(1)
             yield pairs
+
+
+def _inverted_index(
+    vectors: Matrix, prefix_end: Array, order: Array, writes: Array, reads: Array, lists: int
+) -> tuple[Array, Array, Array, Array]:
+    """A counting sort of the entries past each prefix, with a thread for each share of the rows in `order`.
+
+    Returns the arrays that `_index` fills.
+    """
+    starts, features = vectors.starts, vectors.items
+    shares = np.array_split(order, min(thread_count(), _MOST_SHARES))
+    counts = np.zeros((len(shares) + 1, lists), np.int32)
+
+    def count(share: int) -> None:
+        _count_entries(starts, features, prefix_end, shares[share], writes, counts[share + 1])
+
+    list(thread_map(count, range(len(shares))))
+    for before, after in pairwise(counts):
+        after += before
+    list_starts = offsets(counts[-1])
+    indexed = list_starts[-1]
+    index = list_starts, np.empty(indexed, np.uint32), np.empty(indexed, np.float32), np.empty(len(features), np.int32)
+
+    def fill(share: int) -> None:
+        _index(starts, features, vectors.values, prefix_end, shares[share], writes, reads, counts[share], *index)
+
+    list(thread_map(fill, range(len(shares))))
+    return index
 
 
 def _all_products(vectors: Matrix, width: int, threshold: float) -> Pairs:
@@ -188,6 +215,15 @@ def _split(
 
 
 @kernel
+def _count_entries(
+    starts: Array, features: Array, prefix_end: Array, rows: Array, writes: Array, counts: Array
+) -> None:
+    for row in rows:
+        for k in range(np.uint64(prefix_end[row]), np.uint64(starts[row + 1])):
+            counts[np.uint64(features[k] + writes[row])] += 1
+
+
+@kernel
 def _index(
     starts: Array,
     features: Array,
@@ -202,12 +238,10 @@ def _index(
     weights: Array,
     earlier: Array,
 ) -> None:
-    """Fill in the inverted index, and for each entry of each row how much of its list belongs to earlier rows."""
-    for row in range(len(order)):
-        for k in range(np.uint64(prefix_end[row]), np.uint64(starts[row + 1])):
-            filled[np.uint64(features[k] + writes[row])] += 1
-    for at in range(len(filled)):
-        list_starts[at + 1], filled[at] = list_starts[at] + filled[at], 0
+    """Fill in the inverted index, and for each entry of each row how much of its list belongs to earlier rows.
+
+    `filled` begins as how much of each list belongs to the rows before these.
+    """
     for row in order:
         for k in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             earlier[k] = filled[np.uint64(features[k] + reads[row])]

@@ -17,9 +17,8 @@ T = TypeVar("T")
 
 def pmi_vectors(classes: Classes, floor: float = 0.0) -> tuple[Matrix, Array]:
     """A vector for each class, and the cosine of two members of each. See `weigh`."""
-    size = classes.members.sizes().astype(np.float64)
-    set_size = _row_sums(classes.in_set, size)
-    total = _row_sums(classes.sets, set_size - 1)
+    set_size = _row_sums(classes.in_set, classes.members.sizes())
+    size, total = classes.members.sizes().astype(np.float64), _row_sums(classes.sets, set_size - 1).astype(np.float64)
     grand_total = float(size @ total)
 
     def block(first: int, counts: Matrix) -> tuple[Matrix, Array]:
@@ -85,7 +84,7 @@ def _map_counts(classes: Classes, work: Callable[[int, Matrix], T]) -> list[T]:
 
 
 def _row_sums(lists: Lists, weights: Array) -> Array:
-    return np.bincount(lists.rows(), weights[lists.items], len(lists)).astype(np.float64)
+    return lists.row_sums(weights.take(lists.items))
 
 
 @kernel

@@ -177,6 +177,8 @@ class ByPair(Part):
         return cls(keys, np.append(counts, 0))
 
     def at(self, high: Array, low: Array) -> Array:
+        if not len(self.keys):
+            return self.values.repeat(len(low), axis=0)
         values: Array = self.values[np.where(low < 0, -1, find(self.keys, pack(high, low)))]
         return values
 

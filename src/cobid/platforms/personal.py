@@ -9,6 +9,7 @@ import re
 import polars as pl
 
 from cobid.platforms.records import PLATFORMS
+from cobid.text.series import contains
 
 MASK = "•••"
 _EMAIL = (
@@ -42,7 +43,7 @@ _COUNTRY = re.compile(r"(?:00)?(?:7|2[07]|3[0-469]|35\d|4[013-9]|5[1-8]|6[0-6]|8
 
 def is_personal(texts: pl.Series) -> pl.Series:
     """Whether each normalised text has an e-mail address, or a phone, card or similar number, or had one masked."""
-    return _has_address(texts) | _has_number(texts) | texts.str.contains(MASK, literal=True).fill_null(False)
+    return _has_address(texts) | _has_number(texts) | contains(texts, MASK)
 
 
 def masked(texts: pl.Series) -> pl.Series:
@@ -72,21 +73,21 @@ def without_personal(rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
 
 def is_book(texts: pl.Series) -> pl.Series:
     """Whether each text is an ISBN-10, by its check digit. Amazon uses that as a book's ASIN."""
-    found = texts.str.contains("^[0-9]{9}[0-9x]$").fill_null(False)
+    found = contains(texts, "^[0-9]{9}[0-9x]$")
     rows = found.arg_true()
     sums = (sum(place * "0123456789x".index(digit) for place, digit in enumerate(text, 1)) for text in texts[rows])
     return found.scatter(rows, pl.Series([total % 11 == 0 for total in sums], dtype=pl.Boolean))
 
 
 def _has_address(texts: pl.Series) -> pl.Series:
-    found = texts.str.contains(_PART_OF_EMAIL).fill_null(False)
+    found = contains(texts, _PART_OF_EMAIL)
     if (rows := found.arg_true()).is_empty():
         return found
     return found.scatter(rows, texts[rows].str.contains(_EMAIL) & ~texts[rows].str.contains(_WEBSITE))
 
 
 def _has_number(texts: pl.Series) -> pl.Series:
-    found = texts.str.contains(_MANY_DIGITS).fill_null(False)
+    found = contains(texts, _MANY_DIGITS)
     rows = found.arg_true()
     return found.scatter(rows, pl.Series([_has_personal_number(text) for text in texts.gather(rows)], dtype=pl.Boolean))
 

@@ -9,15 +9,17 @@ from cobid.suggest.candidates import Candidates
 from cobid.suggest.demand import CLICKS, CONVERSIONS, IMPRESSIONS, Performance, in_demand
 
 # What stands before and after the seed, for each leading signal. The last three name no seed.
-_BEFORE = (
-    "worded like “",
-    "goes with “",
-    "goes with the same keywords as “",
-    "matches words of the text",
-    "searched for in this ad group",
-    "little in common with this ad",
+_BEFORE = pl.Series(
+    [
+        "worded like “",
+        "goes with “",
+        "goes with the same keywords as “",
+        "matches words of the text",
+        "searched for in this ad group",
+        "little in common with this ad",
+    ]
 )
-_AFTER = ("”", "” in other ad groups", "” does")
+_AFTER = pl.Series(["”", "” in other ad groups", "” does", "", "", ""])
 _IN_TEXT, _SEARCHED, _UNRELATED = 3, 4, 5
 _BETWEEN = pl.Series(["", "”, “"])
 _SOURCES = pl.Series(["converted", "other campaign", "related"])
@@ -41,26 +43,24 @@ def leading_signal(candidates: Candidates) -> Array:
 
 
 def relevance_reasons(
-    candidates: Candidates, signal: Array, seeds: list[str], is_seed: Array, is_text: bool
-) -> list[str]:
+    candidates: Candidates, signal: Array, seeds: pl.Series, is_seed: Array, is_text: bool
+) -> pl.Series:
     kind = np.where(signal < 0, _UNRELATED, np.where(is_text & (signal == 0), _IN_TEXT, signal))
     kind[candidates["searched"] & (is_seed | (signal < 0))] = _SEARCHED
-    return [
-        f"{_BEFORE[one]}{seed}{_AFTER[one]}" if one < _IN_TEXT else _BEFORE[one]
-        for one, seed in zip(kind.tolist(), seeds, strict=True)
-    ]
+    return _BEFORE[kind] + seeds.scatter(np.flatnonzero(kind >= _IN_TEXT), "") + _AFTER[kind]
 
 
 def with_figures(
-    because: list[str], performance: Performance | None, min_impressions: float
+    because: pl.Series, performance: Performance | None, min_impressions: float
 ) -> tuple[pl.Series, pl.Series]:
     """Put what the figures say before each reason. Returns the reasons and each one's `source`."""
     if performance is None:
-        return pl.Series(because, dtype=pl.String), _SOURCES.new_from_index(2, len(because))
+        return because, _SOURCES.new_from_index(2, len(because))
     here, anywhere = performance.here, performance.anywhere
     converted = here[:, CONVERSIONS] > 0
     converted_elsewhere = (anywhere[:, CONVERSIONS] > 0) & ~converted
     borrowed = in_demand(anywhere, min_impressions) & ~in_demand(here, min_impressions)
+    leads = [""] * len(because)
     for at in np.flatnonzero(converted | converted_elsewhere | borrowed):
         if converted[at]:
             lead = conversions_from(here[at, CONVERSIONS], here[at, CLICKS])
@@ -70,9 +70,9 @@ def with_figures(
             lead = f"{count(anywhere[at, CLICKS], 'click')} over all campaigns"
         else:
             lead = f"{count(anywhere[at, IMPRESSIONS], 'impression')} over all campaigns"
-        because[at] = f"{lead}; {because[at]}"
+        leads[at] = f"{lead}; "
     source = np.where(converted, 0, np.where(converted_elsewhere | borrowed, 1, 2))
-    return pl.Series(because, dtype=pl.String), _SOURCES[source]
+    return pl.Series(leads, dtype=pl.String) + because, _SOURCES[source]
 
 
 def conversions_from(conversions: float, clicks: float) -> str:

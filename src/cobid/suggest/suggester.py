@@ -95,7 +95,7 @@ def _suggest(
         names = ("idbs", "first-order") if options.method == "combined" else (options.method,)
         similarities = {name: parts.idbs if name == "idbs" else parts.first_order for name in names}
         method = PaperMethod(parts.classes, similarities, filter).suggest
-    candidates = run(method, network, targets, parts.classes if options.method == "best" and len(targets) else None)
+    candidates = run(method, network, targets, parts.classes if len(targets) else None)
     if whole:
         candidates = without_destination(network, targets, candidates)
     table = as_table(targets, candidates, filter, parts.demand)

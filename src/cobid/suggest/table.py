@@ -22,7 +22,7 @@ from cobid.suggest.ranker.ranker import SIGNALS
 from cobid.suggest.targets import Targets
 from cobid.text.mentions import mentions
 
-_ADS_AT_ONCE = 128, 1024  # at least and at most
+_ADS_AT_ONCE = 128, 2048  # at least and at most
 _KEPT = ("ad", "row", "score", "source", "because", "shares", "family")
 _BLANK, _EXACT = pl.Series([None], dtype=pl.String), pl.Series(["exact"])
 

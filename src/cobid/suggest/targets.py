@@ -60,11 +60,11 @@ class Targets:
             typed = [typed[at] for at in Lists.from_ranges(self.seeds.starts[ads], self.seeds.sizes()[ads]).items]
         return Targets(self.group[ads], self.seeds.take(ads), typed, self.is_text)
 
-    def texts(self, network: Network, places: Array) -> list[str]:
+    def texts(self, network: Network, places: Array) -> pl.Series:
         """The seeds at `places` of `seeds.items`."""
         if self.typed is not None:
-            return [self.typed[at] for at in places.tolist()]
-        return network.terms.texts.gather(self.seeds.items[places]).to_list()
+            return pl.Series([self.typed[at] for at in places.tolist()], dtype=pl.String)
+        return network.terms.texts.gather(self.seeds.items[places])
 
     def lookup(self, by_group: Array) -> Array:
         """Each ad's value of an array by ad group, or -1 for a new ad."""

@@ -15,6 +15,13 @@ def distinct(texts: pl.Series) -> pl.Series:
     return texts.unique() if len(texts) < _MANY else texts.to_frame().lazy().unique().collect().to_series()
 
 
+def contains(texts: pl.Series, pattern: str) -> pl.Series:
+    """Whether the regular expression is found in each string. A long column is searched on all cores."""
+    if len(texts) < _MANY:
+        return texts.str.contains(pattern).fill_null(False)
+    return texts.to_frame().lazy().select(pl.first().str.contains(pattern).fill_null(False)).collect().to_series()
+
+
 def distinct_rows(rows: pl.DataFrame) -> tuple[pl.DataFrame, Array]:
     """The distinct rows, and each row's place among them. One pass of hashing, where unique and join take two."""
     first = rows.with_row_index("row").select(pl.col("row").first().over(rows.columns)).to_series().to_numpy()
@@ -24,7 +31,7 @@ def distinct_rows(rows: pl.DataFrame) -> tuple[pl.DataFrame, Array]:
 
 def apply_where(texts: pl.Series, pattern: str, rule: Callable[[str], str]) -> pl.Series:
     """`rule` on each distinct string in which `pattern` is found. The rest, and nulls, stay as they are."""
-    rows = texts.str.contains(pattern).arg_true()
+    rows = contains(texts, pattern).arg_true()
     if rows.is_empty():
         return texts
     chosen = texts.gather(rows)

@@ -15,7 +15,7 @@ from cobid.suggest.wording.phrases import Phrases
 from cobid.suggest.wording.vocabulary import Vocabulary
 from cobid.suggest.wording.word_index import WordIndex
 
-DEPTH, LEAN_DEPTH = 100, 30
+DEPTH, LEAN_DEPTH = 100, 24
 LARGE_NETWORK = 20_000  # sets; from here on each signal proposes fewer candidates
 MOST_SEEDS = 256
 _SETS_PER_SEED = 200
