@@ -28,10 +28,12 @@ _SOURCES = pl.Series(["converted", "other campaign", "related"])
 def cobid_reasons(method: str, texts: pl.Series, leaders: Array, totals: Array) -> pl.Series:
     """For the paper's methods: the two `leaders`, as places in `texts`, among the seeds that gave each score."""
     opening = "goes with the same keywords as “" if method == "idbs" else "appears together with “"
-    more = (f"” and {total - 2:,} more" if total > 2 else "”" for total in range(totals.max(initial=0) + 1))
+    occurs = np.bincount(totals) > 0
+    more = [f"” and {total - 2:,} more" if total > 2 else "”" for total in np.flatnonzero(occurs).tolist()]
     first, second = (texts[column.clip(0)] for column in leaders.T)
     second = second.scatter(np.flatnonzero(totals < 2), "")
-    between, ending = _BETWEEN[(totals > 1).astype(np.int64)], pl.Series(more)[totals]
+    between = _BETWEEN[(totals > 1).astype(np.int64)]
+    ending = pl.Series(more, dtype=pl.String)[(occurs.cumsum() - 1)[totals]]
     return pl.select(pl.concat_str(pl.lit(opening), first, between, second, ending)).to_series()
 
 

@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 # The parts that each method needs, in two lists that can be fitted side by side.
 _NEEDS = {
     "best": (("idbs", "ranker"), ("variants", "word_index", "markers")),
-    "idbs": (("idbs",), ("screen",)),
-    "first-order": (("first_order",), ("screen",)),
-    "combined": (("idbs", "first_order"), ("screen",)),
+    "idbs": (("idbs",), ("screen", "demand")),
+    "first-order": (("first_order",), ("screen", "demand")),
+    "combined": (("idbs", "first_order"), ("screen", "demand")),
 }
 
 
@@ -95,7 +95,8 @@ def _suggest(
         names = ("idbs", "first-order") if options.method == "combined" else (options.method,)
         similarities = {name: parts.idbs if name == "idbs" else parts.first_order for name in names}
         method = PaperMethod(parts.classes, similarities, filter).suggest
-    candidates = run(method, network, targets, parts.classes if len(targets) else None)
+    # The paper's methods look up too little to repay sorting the ads and their suggestions.
+    candidates = run(method, network, targets, parts.classes if len(targets) and options.method == "best" else None)
     if whole:
         candidates = without_destination(network, targets, candidates)
     table = as_table(targets, candidates, filter, parts.demand)

@@ -80,22 +80,26 @@ def without_destination(network: Network, targets: Targets, candidates: Candidat
 
 def as_table(targets: Targets, candidates: Candidates, filter: Filter, demand: Demand) -> pl.DataFrame:
     network, ad, term = filter.network, candidates["ad"], filter.pool.terms(candidates["row"])
-    texts, group = filter.pool.texts[candidates["row"]], targets.group
+    group = targets.group
     places = places_of(network, group) if targets.typed is None or (group >= 0).any() else None
+    kind = filter.judgement.kind(network, targets, ad, term)
     blank = _BLANK.new_from_index(0, len(ad))
+
+    def placed(name: str) -> pl.Series:
+        return blank if places is None or not places[name].count() else places[name].gather(ad)
 
     columns: dict[str, pl.Series | Array] = {}
     if places is not None and network.several_advertisers:
-        columns["advertiser"] = places["advertiser"].gather(ad)
-    columns |= {name: blank if places is None else places[name].gather(ad) for name in ("campaign", "ad_group")}
+        columns["advertiser"] = placed("advertiser")
+    columns |= {name: placed(name) for name in ("campaign", "ad_group")}
     columns |= {
         "rank": candidates.ranks() + 1,
-        "keyword": texts,
+        "keyword": filter.pool.texts[candidates["row"]],
         "score": candidates["score"].astype(np.float64).round(5),
         "source": pl.Series(candidates["source"], dtype=pl.String),
         "because": pl.Series(candidates["because"], dtype=pl.String),
         "match_type": _EXACT.new_from_index(0, len(ad)),
-        "kind": KINDS[filter.judgement.kind(network, targets, ad, term)],
+        "kind": KINDS[kind] if kind.any() else blank,
     }
     if filter.profile.brand or filter.profile.rivals:
         distinct, at = filter.pool.distinct(candidates["row"])
