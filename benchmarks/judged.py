@@ -7,9 +7,9 @@ Each TABLE is the CSV output of one command on one account. The sheet has an emp
 its table in `list`. Give it, with the account's own files, to a judge who has not seen how the rows were chosen.
 
 A keyword of `suggest` is `good` if the account's manager would add it to that ad group on the evidence shown, `harmful`
-if it would waste money there, and otherwise `pointless`. A negative is `good` if it stops unwanted or clearly overpriced
-searches and hardly any others, `harmful` if it would turn buyers away, and `pointless` if it stops next to nothing.
-A keyword of `plan` is `fits` if the business would surely pay for that search, and otherwise `misfit`.
+if it would waste money there, and otherwise `pointless`. A negative is `good` if it stops unwanted or clearly
+overpriced searches and hardly any others, `harmful` if it would turn buyers away, and `pointless` if it stops next to
+nothing. A keyword of `plan` is `fits` if the business would surely pay for that search, and otherwise `misfit`.
 """
 
 import argparse

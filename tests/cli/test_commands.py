@@ -69,7 +69,9 @@ def test_a_full_disk_gets_one_message_and_keeps_the_old_file(run_cobid, saved_ex
     example_index.similar()  # so that the command has no kernels to cache
     (tmp_path / name).write_text("old")
     cap = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (20_000, 20_000))
-    result = run_cobid("similar", saved_example, "-o", tmp_path / name, preexec_fn=cap)
+    # Under the cap Python would cache half of a module that it is the first to import, and break every later import.
+    no_bytecode = {"PYTHONDONTWRITEBYTECODE": "1"}
+    result = run_cobid("similar", saved_example, "-o", tmp_path / name, env=no_bytecode, preexec_fn=cap)
     assert (result.returncode, result.stderr.count("\n")) == (2, 1), result.stderr
     assert "too large" in result.stderr
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
