@@ -87,6 +87,18 @@ def test_another_name_for_the_product_is_no_negative(mats, word):
     assert said(mats, f"honda civic {word}", "telling") == (None,)
 
 
+def test_a_thing_beside_a_word_like_the_accounts_own_is_no_negative():
+    assert said(account({"query": "scooter basket"}), "scooter basket", "kind", "telling") == ("off topic", None)
+
+
+@pytest.mark.parametrize(("searches", "telling"), [(5, "video"), (1, "football video")])
+def test_an_everyday_word_of_readers_blocks_alone_once_several_searches_leave_no_doubt(searches, telling):
+    subjects = "football", "wedding", "cooking", "whale", "birthday"
+    sold = [{"query": f"{text} size {size}", "clicks": 9, "conversions": 3.0} for text in GENERIC for size in (1, 2)]
+    shop = account(*sold, *({"query": f"{subject} video"} for subject in subjects[:searches]))
+    assert said(shop, "football video", "telling") == (telling,)
+
+
 def test_a_thing_that_is_seen_once_is_blocked_by_two_words():
     assert said(account({"query": "garden hose"}), "garden hose", "telling") == ("garden hose",)
 

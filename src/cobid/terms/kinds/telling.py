@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import sqrt
 
 import polars as pl
 
@@ -13,6 +14,7 @@ PURE = 0.75  # the share of the account's searches with these words that must be
 # The least mean chance of being off topic among the searches with a phrase, with one that names another thing, and with
 # one that stands beside the account's own product.
 _LEAST, _THING, _BESIDE = 0.45, 0.4, 0.55
+_SURE, _HARDLY_ANY = 0.65, 0.05  # such a mean that leaves no doubt, if at most this share is plainly on topic
 _FEW, _MANY = 0.2, 4  # a share of the searches with a phrase, and a number of them that speaks for itself
 _AKIN = 0.4  # the likeness in meaning to a product, from which a word may be another name for it
 _ON_TOPIC = 0.1  # the chance of being off topic under which a search is plainly not
@@ -20,6 +22,12 @@ _DOUBT = 0.4  # searches that are on topic, which that mean counts in so that on
 _EVERYDAY, _VERY_MANY = 4.75, 20  # a word of this Zipf frequency turns up anywhere, so it takes this many searches
 _SMALL = 5.75  # the Zipf frequency from which a word says nothing even beside another, as `much` does
 _MAIN_WORDS = 0.02  # a word in this share of the searches is the trade's own, unless it is a firm's name
+
+# Of the searches with a run of words: how many name no firm, and whether they seldom name the account's product.
+_COUNT = pl.col("nameless")
+_ELSEWHERE = pl.col("product") <= _FEW * _COUNT
+_OFTEN_ELSEWHERE = _ELSEWHERE & (pl.when("everyday").then(_VERY_MANY).otherwise(_MANY) <= _COUNT)
+_WORDED = pl.col("ends_in_stray") & ~pl.col("number")  # `wall clock` says what is wanted, and `clock 2` does not
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,25 +62,38 @@ class Telling:
     def _borne_out(self, length: pl.Expr) -> pl.Expr:
         """Whether the searches that hold a run show that buyers do not use it.
 
-        Beside the account's product, most strange words only describe it. A word for a thing may be another name for
-        the product. So one word blocks only on the evidence of many searches, and with fewer it takes a pair.
+        Beside the account's product, most strange words only describe it. So one word blocks only on the evidence of
+        many searches, and with fewer it takes a pair. How much more it takes depends on the class of the word.
         """
-        col, count, single = pl.col, pl.col("nameless"), length == 1
-        trust = self.wishes.trust**0.5  # it counts twice for a thing, which the account may well sell
-        chance = col("off") * trust / (count + _DOUBT)
-        elsewhere = col("product") <= _FEW * count
-        many = elsewhere & (count >= pl.when("everyday").then(_VERY_MANY).otherwise(_MANY))
-        worded = col("ends_in_stray") & ~col("number")  # `wall clock` says what is wanted, and `clock 2` does not
-        reading = col("reading") & (chance >= _LEAST) & (~single | many | (elsewhere & ~col("everyday")))
-        # Those who buy a case for a phone also look at straps for it.
-        apart = 1 - self.wishes.judge.topic.words.focus**2 * (col("on_subject") > 0)
-        thing = col("thing") & ~col("akin") & (chance * trust * apart >= _THING)
-        thing &= pl.when(single).then(elsewhere & (count >= _MANY)).otherwise(worded)
-        other = ~col("thing") & ~col("ends_in_thing") & ~col("describes") & elsewhere & (chance >= _LEAST)
-        other &= pl.when(single).then(many).otherwise((count > 1) | (worded & ~col("doubtful")))
-        clear = (elsewhere | ((count > 1) & (chance >= _BESIDE))) & (col("plain") <= _FEW * count)
-        borne_out: pl.Expr = (length <= 2) & (reading | thing | other) & clear
-        return borne_out
+        single = length == 1
+        by_class = self._tells_readers(single) | self._tells_another_thing(single) | self._tells_otherwise(single)
+        apart = _ELSEWHERE | ((_COUNT > 1) & (self._chance >= _BESIDE))
+        return (length <= 2) & by_class & apart & (pl.col("plain") <= _FEW * _COUNT)
+
+    @property
+    def _chance(self) -> pl.Expr:
+        """The mean chance of being off topic among the searches with a run, less where the account shows little."""
+        return pl.col("off") * sqrt(self.wishes.trust) / (_COUNT + _DOUBT)
+
+    def _tells_readers(self, single: pl.Expr) -> pl.Expr:
+        """A word such as `unboxing` needs the least. An everyday one, such as `video`, needs several sure searches."""
+        sure = (_COUNT >= _MANY) & (self._chance >= _SURE) & (pl.col("plain") <= _HARDLY_ANY * _COUNT)
+        alone = sure | _OFTEN_ELSEWHERE | (_ELSEWHERE & ~pl.col("everyday"))
+        return pl.col("reading") & (self._chance >= _LEAST) & (~single | alone)
+
+    def _tells_another_thing(self, single: pl.Expr) -> pl.Expr:
+        """The account may well sell the thing, so the trust in it counts twice."""
+        focus = self.wishes.judge.topic.words.focus
+        # Those who buy a case for a phone also look at straps for it, or call the case a box.
+        related = (pl.col("on_subject") > 0) | pl.col("familiar")
+        chance = self._chance * sqrt(self.wishes.trust) * (1 - focus**2 * related)
+        enough = pl.when(single).then(_ELSEWHERE & (_COUNT >= _MANY)).otherwise(_WORDED)
+        return pl.col("thing") & ~pl.col("akin") & (chance >= _THING) & enough
+
+    def _tells_otherwise(self, single: pl.Expr) -> pl.Expr:
+        enough = pl.when(single).then(_OFTEN_ELSEWHERE).otherwise((_COUNT > 1) | (_WORDED & ~pl.col("doubtful")))
+        classed = pl.any_horizontal("thing", "ends_in_thing", "describes")
+        return ~classed & _ELSEWHERE & (self._chance >= _LEAST) & enough
 
     def _candidates(self, tokens: Tokens, rows: pl.DataFrame) -> pl.DataFrame:
         """The runs of unwanted searches that hold all the words of the cause, or if off topic any stray word."""
@@ -113,6 +134,7 @@ class Telling:
             thing=stray & (col("is_thing") >= 0.3),
             noun=col("is_thing") >= 0.5,
             akin=stray & (col("akin") >= _AKIN),
+            familiar=col("meant") & (col("novelty") <= 1 - _AKIN),
             describes=stray & (col("modifies") >= 0.5),
             doubtful=stray & ((col("modifies") >= 0.3) | (col("in_dictionary") == 0)),
             novelty=col("novelty") * stray,
@@ -128,7 +150,7 @@ class Telling:
                 pl.first("free", "unwanted", "cause", "causes"),
                 pl.max("novelty"),
                 pl.sum("is_cause"),
-                pl.any("solid", "number", "everyday", "reading", "thing", "akin", "describes", "doubtful"),
+                pl.any("solid", "number", "everyday", "reading", "thing", "akin", "familiar", "describes", "doubtful"),
                 ends_in_thing=end("noun"),
                 ends_in_stray=end("is_cause"),
                 edges=pl.first("edge") & pl.last("edge"),
