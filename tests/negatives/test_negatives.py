@@ -1,4 +1,5 @@
 import math
+from datetime import date
 
 import numpy as np
 import polars as pl
@@ -236,6 +237,14 @@ def test_a_search_that_only_names_the_product_must_spend_more(cost, verdicts):
 def test_the_forecast_blocks_a_stray_search_sooner_than_one_that_names_the_product():
     stray = search("opera", 14), search("ballet", 2)
     assert verdicts([GOOD, *stray, search("blue tent", 14)]) == {"opera": "review", "blue tent": "watch"}
+
+
+@pytest.mark.parametrize(("last", "expected"), [(15, "review"), (2, None)])
+def test_the_forecast_blocks_no_search_whose_keyword_has_stopped(last, expected):
+    days = [dict.fromkeys(["start", "end"], date(2025, 1, number)) for number in range(1, 21)]
+    sales = [search("tent", 100, 10, value=400, **day) for day in days]
+    stray = [search("opera", 19, **days[0]), search("ballet", 8, **days[last])]
+    assert verdicts([*sales, *(row | {"keyword": "stage"} for row in stray)]).get("opera") == expected
 
 
 @pytest.fixture

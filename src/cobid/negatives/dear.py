@@ -13,6 +13,7 @@ from cobid.terms.forecast.losses import OVERSPEND, due
 
 _CLICKS, _SPENT = 3, 0.1  # a search with fewer clicks, or under this share of a target CPA, has hardly been tried
 _CAUTION = 0.15  # a wrong block of a large search costs much, so each target CPA spent adds this to OVERSPEND
+_WORTH_A_ROW = 0.01  # of a target CPA a month. Under it a block gains too little to risk a buyer for
 _CORE = 0.7  # a search with this coverage names the product itself
 # One that adds no word of its own is what the ad group is for. It calls for a lower bid, and so must spend more.
 _IS_PLAIN = ((pl.col("coverage") >= _CORE) & ~pl.col("unsold_word")).fill_null(False)
@@ -57,7 +58,7 @@ def dear(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
 
 
 def _is_blocked(account: Account) -> pl.Expr:
-    spent = pl.col("spent")
+    spent, target = pl.col("spent"), pl.lit(account.target_cpa, pl.Float64)
     # At half its ad group's rate it must have spent a quarter of a target CPA, and at the same rate over one.
     needed = (2 * pl.col("relative") - 0.75).clip(_SPENT)
     tried = (pl.col("clicks") >= _CLICKS) & (spent >= needed) & (pl.col("coverage").fill_null(0.0) < _CORE)
@@ -65,5 +66,6 @@ def _is_blocked(account: Account) -> pl.Expr:
     clearly = pl.col("cpc") > margin * due(account, pl.col("conversion_rate"), pl.col("worth"))
     # The platform takes what an exact keyword triggers for its close variant. Only its own clicks outweigh that.
     by_forecast = tried & clearly & ~pl.col("by_exact")
+    by_forecast &= pl.col("monthly_clicks") * (pl.col("cpc") - pl.col("worth")) >= _WORTH_A_ROW * target
     by_spend = spent >= pl.when(_IS_PLAIN).then(_PLAIN_REVIEW_AT).otherwise(REVIEW_AT)
     return (pl.col("verdict") == "waste") & (pl.col("conversions") == 0) & (by_forecast | by_spend)
