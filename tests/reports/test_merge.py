@@ -110,7 +110,9 @@ def test_a_renamed_ad_group_has_its_latest_name(write):
     header = "Search term,Campaign,Ad group,Ad group ID,Impr."
     old = write(report("May 1, 2025 - May 31, 2025", "tent,C,Old,7,1", header), "a.csv")
     new = write(report("June 1, 2025 - June 30, 2025", "tent,C,Recent,7,1", header), "b.csv")
-    assert read_tables([old, new]).searches["ad_group"].to_list() == ["Recent", "Recent"]
+    tables = read_tables([old, new])
+    assert tables.searches["ad_group"].to_list() == ["Recent", "Recent"]
+    assert tables.renames["campaign", "ad_group", "former"].rows() == [("C", "Recent", "Old")]
 
 
 def test_a_folder_with_other_things_in_it(write, tmp_path, caplog):
@@ -157,3 +159,47 @@ def test_a_later_reports_clicks_come_off_the_same_keyword_first(write):
     ]
     totals = read_tables(paths).searches.group_by("keyword").agg("clicks")
     assert {keyword: sum(clicks) for keyword, clicks in totals.rows()} == {"tent": 95, "family tent": 25}
+
+
+@pytest.mark.parametrize(
+    ("title", "first", "last"),
+    [
+        ("Dec 14 - Jan 12, 2027", "2026-12-14", "2027-01-12"),
+        ("Dec 1 - 31, 2026", "2026-12-01", "2026-12-31"),
+        ("1 - 31 Dec 2026", "2026-12-01", "2026-12-31"),
+        ("14. Nov. bis 13. Dez. 2026", "2026-11-14", "2026-12-13"),
+        ("14.11. - 13.12.2026", "2026-11-14", "2026-12-13"),
+        ("Oct - Dec 2026", "2026-10-01", "2026-12-31"),
+    ],
+)
+def test_a_period_may_give_its_year_or_month_once(title, first, last):
+    assert list(map(str, title_period([title])[0])) == [first, last]
+
+
+def test_a_guessed_period_that_overlaps_another_is_not_added_to_it(write):
+    earlier = write(report("11/24/2026 - 12/23/2026", "tent,C,G,10"), "a.csv")
+    later = write(report("12/8/2026 - 1/6/2027", "tent,C,G,12"), "b.csv")
+    assert volumes([earlier, later]) == {"tent": 12}
+
+
+def paid(write, days, places, cents=0):
+    rows = (f"tent {word},{place},3,1,{1 + at + cents / 100}" for place in places for at, word in enumerate("abcdefgh"))
+    return write(report(days, "\n".join(rows), "Search term,Campaign,Ad group,Impr.,Clicks,Cost"), f"{days}.csv")
+
+
+@pytest.mark.parametrize("later", ["Camping,Tents", "Old,Domes", "Camping,Domes"])
+def test_a_place_renamed_without_ids_counts_once(write, later):
+    first = paid(write, "2026-05-01 - 2026-05-30", ["Old,Tents"])
+    second = paid(write, "2026-05-08 - 2026-06-06", [later])
+    keywords = write("Campaign,Ad group,Keyword,Match type\nOld,Tents,tent,Exact\n", "keywords.csv")
+    tables = read_tables([first, second, keywords])
+    place = tuple(later.split(","))
+    assert tables.searches.group_by("campaign", "ad_group").agg(pl.sum("clicks")).rows() == [(*place, 8)]
+    assert tables.keywords["campaign", "ad_group"].rows() == [place]
+    assert set(tables.renames["former"]) == {"Old", "Tents"} - set(place)
+
+
+def test_a_campaign_for_another_region_is_no_renamed_one(write):
+    north = paid(write, "2026-05-01 - 2026-05-30", ["North,Tents"])
+    south = paid(write, "2026-05-08 - 2026-06-06", ["South,Tents"], cents=7)
+    assert set(read_tables([north, south]).searches["campaign"]) == {"North", "South"}

@@ -10,7 +10,7 @@ from cobid import CobidError
 from cobid.account.accounts import Accounts
 from cobid.reports.tables import Tables
 from cobid.review.decision import Decision
-from cobid.review.folder import ReviewFolder
+from cobid.review.folder import ReviewFolder, rejected_in
 
 HERE = {"platform": "google", "campaign": "Tents", "ad_group": "Dome"}
 ROWS = pl.DataFrame(
@@ -124,3 +124,23 @@ def test_rows_sent_without_the_downloads_find_their_account(tmp_path):
     assert folder.uploads(account(1))["upload"].to_list() == [1] * 4
     folder.undo(nothing, 2)
     assert folder.memory(account(1)).decided.is_empty()
+
+
+def test_a_renamed_place_keeps_its_uploads_and_decisions(folder):
+    row = HERE | {"keyword": "tent pegs", "match_type": "exact"}
+    folder.decisions.write(account(1), [Decision.on("keyword", row, "rejected", "")])
+    now, tables = {"campaign": "Camping", "ad_group": "Round"}, account(1).tables
+    named = {name: pl.lit(value) for name, value in now.items()}
+    renamed = Accounts(
+        Tables(
+            searches=tables.searches.with_columns(**named),
+            renames=pl.DataFrame([now | {"former": "Dome"}, now | {"ad_group": None, "former": "Tents"}]),
+        )
+    )
+    assert folder.uploads(renamed)["campaign", "ad_group"].rows()[:2] == [("Camping", "Round"), ("Camping", None)]
+    assert rejected_in(folder, renamed)["campaign", "keyword"].rows() == [("Camping", "tent pegs")]
+    (decision,) = folder.decisions.of(renamed).values()
+    assert (decision.row["campaign"], decision.campaign, decision.ad_group) == ("Camping", "Camping", "Round")
+    with folder.decisions.changing(renamed) as change:
+        change.put("keyword", decision.row, None)
+    assert folder.decisions.of(renamed) == {}

@@ -9,6 +9,7 @@ import polars as pl
 
 from cobid.account.figures import CONVERTED
 from cobid.account.memory import Memory
+from cobid.account.names import Names
 from cobid.account.places import RUNNING, SCOPE, describe_groups, revealed_keywords, with_state
 from cobid.core.errors import CobidError
 from cobid.core.messages import Fix
@@ -52,6 +53,7 @@ class Account:
     products: pl.DataFrame
     targets: pl.DataFrame
     """Amazon's automatic and product targets that a bulk file lists, with the columns of `keywords`."""
+    renames: pl.DataFrame
     memory: Memory
     label: str = ""
     """What notes call it, where the data has several accounts."""
@@ -216,8 +218,13 @@ class Account:
     def sketch(self) -> Sketch:
         """By which a review folder knows the account again."""
         named = None if self.downloads["guessed"].any() else self.advertiser
-        campaigns = self.groups.select(pl.coalesce(IN_ACCOUNT)).to_series()
+        former = self.renames.filter(pl.col("ad_group").is_null())["former"]
+        campaigns = pl.concat([self.groups.select(pl.coalesce(IN_ACCOUNT)).to_series(), former])
         return Sketch.of((self.platform, named, self.currency), campaigns, self.searches, self.downloads)
+
+    @cached_property
+    def names(self) -> Names:
+        return Names.of(self.renames, self.groups)
 
     def has_place(self, campaign: str | None, ad_group: str | None) -> bool:
         return (campaign, None if campaign else ad_group) in self._scopes
@@ -284,9 +291,9 @@ class Account:
     @cached_property
     def without_keywords(self) -> frozenset[str | None]:
         """The campaigns that bid on keywords, but whose list of keywords is not in the input."""
-        if self.keywords.is_empty():
-            return frozenset(self.searches["campaign"].unique())
         manual = self.searches.filter(~pl.col("automatic")).select("campaign", "keyword").unique()
+        if self.keywords.is_empty():
+            return frozenset(manual["campaign"])
         # Where either download lacks the campaign column, a campaign is known by the keywords that triggered its ads.
         unnamed = self.keywords.filter(pl.col("campaign").is_null())["keyword"].implode()
         listed = (

@@ -21,7 +21,8 @@ SENT: dict[str, Any] = {
     **dict.fromkeys(["bid", "previous_bid"], pl.Float64),
     **dict.fromkeys(["product", "new_ad_group", "enabled", "undone"], pl.Boolean),
     "data_until": pl.Date,  # the last day of the reports that cobid had at the time
-    # `live` if a download shows it, `missing` if a later one shows otherwise, `undone`, or else `sent`.
+    # `live` if a download shows it, `missing` if a later one shows otherwise, or else `sent`. A row that was taken back
+    # is `lingering` if a download still shows it, and else `undone`.
     "standing": pl.String,
 }
 _TABLES = {"keywords": KEYWORDS, "negatives": NEGATIVES, "decided": DECIDED, "sent": SENT}

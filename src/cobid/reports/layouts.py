@@ -286,6 +286,7 @@ UPLOADS = (
     "Campaign Type,Budget,Budget Type,Language,Cpc Bid",
 )
 AN_UPLOAD = "is an upload file, and not a download of the account. Leave it out."
+LIKE_AN_UPLOAD = f"{AN_UPLOAD} If it is a download that was cut down to an upload's columns, give it whole."
 # How the platforms' files begin. One that has this and no header is a broken download, not a list of queries.
 TITLES = (
     r"(?i)(search terms|search keyword|negative keyword) report|bericht zu |keyword stats \d|report name:"

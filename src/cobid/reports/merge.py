@@ -15,6 +15,7 @@ from cobid.reports.overlaps import history, without_overlaps
 from cobid.reports.periods import ALWAYS
 from cobid.reports.places import link_places
 from cobid.reports.products import with_settled
+from cobid.reports.renames import follow_renames
 from cobid.reports.report import Report
 from cobid.reports.tables import (
     ACCOUNT,
@@ -24,6 +25,7 @@ from cobid.reports.tables import (
     PLACE,
     PLACE_COLUMNS,
     PRODUCTS,
+    RENAMES,
     RIVALS,
     SEARCHES,
     STATES,
@@ -38,6 +40,7 @@ def merge(reports: Sequence[Report], one_account: bool = False) -> Tables:
     if len(reports) > 1:
         by_content = {(report.period or ALWAYS, _digest(report)): report for report in reports}
         reports = [by_content[key] for key in sorted(by_content, key=lambda key: (key[0][1], key), reverse=True)]
+        follow_renames(reports)
     link_places(reports)
     guessed = [] if one_account else keep_accounts_apart(reports)
     states = _states(reports)
@@ -57,6 +60,7 @@ def merge(reports: Sequence[Report], one_account: bool = False) -> Tables:
         without_personal(history(reports), "query", "keyword"),
         stacked(_tables(reports, "products"), PRODUCTS).unique().sort(pl.all()),
         targets,
+        stacked(_tables(reports, "renames"), RENAMES).unique().sort(pl.all()),
     )
 
 

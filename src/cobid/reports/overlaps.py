@@ -11,7 +11,7 @@ from itertools import combinations
 import polars as pl
 
 from cobid.core.progress import note
-from cobid.reports.periods import ALWAYS, Period
+from cobid.reports.periods import ALWAYS, Period, share_days
 from cobid.reports.report import FIGURES, Report
 from cobid.reports.tables import HISTORY, PLACE, PLACE_COLUMNS, SEARCHES, conform, stacked
 
@@ -59,7 +59,7 @@ def _pooled(ideas: list[pl.DataFrame]) -> pl.DataFrame:
 def history(reports: Sequence[Report]) -> pl.DataFrame:
     """The dated reports with their overlaps left in, from which a follow-up sees how a search grew between two."""
     dated = [(report, report.period) for report in reports if report.has_paid_searches() and report.period]
-    if not any(a[0] <= b[1] and b[0] <= a[1] for (_, a), (_, b) in combinations(dated, 2)):
+    if not any(share_days(a, b) for (_, a), (_, b) in combinations(dated, 2)):
         return pl.DataFrame(schema=HISTORY)
     dated.sort(key=lambda pair: _precedence(pair[0]), reverse=True)
     parts = [
@@ -94,24 +94,24 @@ def _is_log(report: Report) -> bool:
     return undated_counts or layout.holds in ("events", "lines")
 
 
-def _days(report: Report) -> Period | None:
-    """The days that a report covers, if it can be trusted on them."""
-    return None if report.unsure_of_period else report.period
-
-
 def _keys(these: pl.DataFrame, those: pl.DataFrame) -> list[str]:
     """Two reports are compared on the columns that both fill."""
     return [key for key in _SAME_SEARCH if all(key in rows and rows[key].count() for rows in (these, those))]
+
+
+def many_twins(twins: pl.Expr, most: pl.Expr) -> pl.Expr:
+    """Whether so many searches have the same figures in two reports, of the `most` that could, that it is no chance."""
+    return (twins >= _LEAST_TWINS) & (twins >= _TWIN_SHARE * most)
 
 
 def _overlap(report: Report, other: Report) -> bool:
     rows, others = report.tables["searches"], other.tables["searches"]
     if ("volume" in rows) != ("volume" in others) or not (keys := _keys(rows, others)):
         return False
-    if (days := _days(report)) and (other_days := _days(other)):
-        return days[0] <= other_days[1] and other_days[0] <= days[1]
-    if report.period and report.period == other.period:
+    if share_days(report.period, other.period):
         return True
+    if report.period and other.period and not (report.unsure_of_period or other.unsure_of_period):
+        return False
     # Without dates, rare searches tell: downloads that share days have many with exactly the same figures.
     figures = [name for name in ("volume", "clicks", "cost") if name in rows and name in others]
     these, those = (table.group_by(keys).agg(pl.col(figures).sum().round(2)) for table in (rows, others))
@@ -120,10 +120,12 @@ def _overlap(report: Report, other: Report) -> bool:
     if "cost" in figures and these["cost"].sum() and those["cost"].sum():
         these, those = (table.filter(pl.col("cost") > 0) for table in (these, those))
     twins, most = these.join(those, keys + figures, "semi", nulls_equal=True).height, min(these.height, those.height)
-    overlap = twins == most or twins >= max(_LEAST_TWINS, _TWIN_SHARE * most)
+    overlap = twins == most or bool(pl.select(many_twins(pl.lit(twins), pl.lit(most))).item())
     verdict = "many rows are the same, so they are taken to overlap" if overlap else "they differ, so they are added up"
     names = " and ".join(sorted((report.file, other.file)))
-    note(f"The dates of {names} cannot be compared: {verdict}.", "To be sure, keep the title rows or a date column.")
+    dated = report.period and other.period
+    fix = "write their dates as year-month-day" if dated else "keep the title rows or a date column"
+    note(f"The dates of {names} cannot be compared: {verdict}.", f"To be sure, {fix}.")
     return overlap
 
 
@@ -133,10 +135,8 @@ def _less(rows: pl.DataFrame, report: Report, others: Sequence[_Counted]) -> tup
     start, end = pl.col("start"), pl.col("end")
     rows = _with_days(rows, ALWAYS).with_columns(repeated=False, before=_conversions(rows))
     for other, kept in others:
-        keys, (first, last) = (
-            _keys(report.tables["searches"], other.tables["searches"]),
-            (_days(report) and _days(other)) or ALWAYS,
-        )
+        keys = _keys(report.tables["searches"], other.tables["searches"])
+        first, last = other.period if other.period and share_days(report.period, other.period) else ALWAYS
         kept = _with_days(kept, ALWAYS).with_columns(pl.lit(0.0).alias(name) for name in figures if name not in kept)
         seen = rows.join(
             kept[keys].unique().with_columns(seen=True), keys, "left", nulls_equal=True, maintain_order="left"

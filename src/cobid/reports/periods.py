@@ -30,6 +30,18 @@ _SPELLINGS = [
         r"(?P<year>\d{4})[-年](?P<month>\d\d?)",
     )
 ]
+# A period may give its year, or its month, only once: `Dec 14 - Jan 12, 2027`, `1 - 31 Dec 2026`, `Dec 1 - 31, 2026`.
+_TO = r" ?(?:[-–—]|\b(?:to|bis|au|al|a|tot)\b) ?"
+_BEGINNINGS = [
+    re.compile(rf"(?<![\w/.-]){spelling}{_TO}$")
+    for spelling in (
+        r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.",
+        rf"(?P<day>\d\d?)(?:\.|er)? (?:de )?{_NAME}",
+        rf"{_NAME}(?: (?P<day>\d\d?))?",
+        r"(?P<day>\d\d?)(?:\.|er)?",
+    )
+]
+_DAYS_OF_A_MONTH = re.compile(rf"{_NAME} \d\d?{_TO}(?=\d\d?,? \d{{4}})")
 _NOT_THE_PERIOD = re.compile(r"(?i)download|complete|keyword stats|export|generated|created|report name")
 # The main columns of a comparison hold the figures of the period that is named first.
 _COMPARED = re.compile(r"(?i)\b(?:compar|vs\b|versus|vergl|vergeleken|par rapport|rispetto|confront|frente a)")
@@ -80,6 +92,10 @@ def note_guessed_order(file: str, period: Period | None) -> None:
         )
 
 
+def share_days(one: Period | None, other: Period | None) -> bool:
+    return one is not None and other is not None and one[0] <= other[1] and other[0] <= one[1]
+
+
 def spanning(spans: Iterable[Period]) -> Period | None:
     days = [day for span in spans for day in span]
     return (min(days), max(days)) if days else None
@@ -87,7 +103,23 @@ def spanning(spans: Iterable[Period]) -> Period | None:
 
 def _dates(text: str) -> list[dict[str, str]]:
     text = "".join(c for c in unicodedata.normalize("NFKD", text[:200].lower()) if not unicodedata.combining(c))
-    return next((found for form in _SPELLINGS if (found := [m.groupdict() for m in form.finditer(text)])), [])
+    text = _DAYS_OF_A_MONTH.sub(r"\g<0>\g<name> ", text)
+    matches = next((found for form in _SPELLINGS if (found := list(form.finditer(text)))), [])
+    dates = [match.groupdict() for match in matches]
+    if len(dates) == 1 and "first" not in dates[0]:
+        dates += _beginning(text[: matches[0].start()], dates[0])
+    return dates
+
+
+def _beginning(before: str, end: dict[str, str]) -> list[dict[str, str]]:
+    """The shortened date with which the text `before` an `end` date closes, if any, filled in from that date."""
+    found = next(filter(None, (form.search(before) for form in _BEGINNINGS)), None)
+    if not found or not (last := _days(end, day_first=True)):
+        return []
+    parts = {name: part for name, part in found.groupdict().items() if part}
+    parts |= {"year": str(last[-1].year)} | ({} if parts.keys() & {"month", "name"} else {"month": str(last[-1].month)})
+    is_later = any(day > last[-1] for day in _days(parts, day_first=True))
+    return [parts | {"year": str(last[-1].year - is_later)}]
 
 
 def _days(parts: dict[str, str], day_first: bool) -> list[date]:

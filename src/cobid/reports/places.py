@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from cobid.reports.report import PLACES, Report
-from cobid.reports.tables import PLATFORM
+from cobid.reports.tables import IN_ACCOUNT, PLACE, PLATFORM
 
 _SCHEMA = {name: PLATFORM if name == "platform" else pl.String for name in PLACES}
 # A gap in the first column is filled where all rows that agree on the others, and have it, have the same.
@@ -28,7 +28,10 @@ _MAY_BE_UNKNOWN = ("platform", "advertiser")
 
 
 def link_places(reports: Sequence[Report]) -> None:
-    """Fill in the names and ids that other rows know. Where one id has two names, the earlier report's is used."""
+    """Fill in the names and ids that other rows know. The reports come latest first.
+
+    Where one id has two names, the latest is used, and the other goes into the `renames` of the report that had it.
+    """
     tables = [(report, name, rows) for report in reports for name, rows in report.tables.items() if rows.height]
     named = [{name for name in PLACES if name in rows} for _, _, rows in tables]
     kinds = {frozenset(names) for names in named if names - {"platform"}}
@@ -40,6 +43,7 @@ def link_places(reports: Sequence[Report]) -> None:
     numbered = [part.with_columns(part=pl.lit(number)) for number, part in enumerate(parts) if part.height]
     written = pl.concat([pl.DataFrame(schema=_SCHEMA), *numbered], how="diagonal")
     linked = _link(written).partition_by("part", as_dict=True, include_key=False)
+    former: list[tuple[Report, pl.DataFrame]] = []
     for number, (report, name, rows) in enumerate(tables):
         if keys := parts[number].columns:
             known = linked[number,].select(column for column in PLACES if linked[number,][column].count())
@@ -47,6 +51,16 @@ def link_places(reports: Sequence[Report]) -> None:
             rows = rows.rename({key: f"written {key}" for key in keys})
             on = [f"written {key}" for key in keys]
             report.tables[name] = rows.join(lookup, on=on, how="left", nulls_equal=True, maintain_order="left").drop(on)
+            former += [(report, _former(lookup, column)) for column in IN_ACCOUNT if column in keys and column in known]
+    for report, rows in former:
+        if rows.height:
+            report.tables["renames"] = pl.concat([report.tables.get("renames", rows.clear()), rows], how="diagonal")
+
+
+def _former(lookup: pl.DataFrame, name: str) -> pl.DataFrame:
+    """The campaigns, or the ad groups, that were written under another name."""
+    place = [column for column in PLACE[: PLACE.index(name) + 1] if column in lookup]
+    return lookup.filter(pl.col(name) != pl.col(f"written {name}")).select(*place, former=f"written {name}").unique()
 
 
 def _link(places: pl.DataFrame) -> pl.DataFrame:

@@ -8,10 +8,10 @@ from functools import lru_cache
 from cobid.core.errors import CobidError, require_choice
 from cobid.reports.layouts import (
     AD,
-    AN_UPLOAD,
     CONVERTED_COST,
     CONVERTED_CURRENCY,
     LAYOUTS,
+    LIKE_AN_UPLOAD,
     REFUSED,
     ROLES,
     SEARCH,
@@ -105,5 +105,5 @@ def find_layout(roles: Mapping[str, int], names: Sequence[str], titles: Sequence
 
 def refusal(names: Sequence[str], titles: Sequence[str]) -> str | None:
     if set(map(header_key, names)) - {""} in [set(map(header_key, header.split(","))) for header in UPLOADS]:
-        return AN_UPLOAD
+        return LIKE_AN_UPLOAD
     return next((reason for marks, reason in REFUSED.items() if has_marks(marks, names, titles)), None)

@@ -20,7 +20,7 @@ class Report:
     # "keywords", "negatives" and "searches", each with only the columns that the file fills. Searches may also have
     # `start` and `end` dates. "places" has a bulk file's campaign and ad group rows, which tie ids to names.
     # "states" says which of those are paused, removed or automatic. "asins" has those that Amazon targets or blocks.
-    # "targets", "products" and "rivals" are as in Tables.
+    # "targets", "products", "rivals" and "renames" are as in Tables.
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)  # the file's rows behind each table
     columns: dict[str, str] = field(default_factory=dict)  # role -> the header that was read for it

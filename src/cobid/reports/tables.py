@@ -97,6 +97,8 @@ DOWNLOADS: dict[str, Any] = {
 # Each dated search terms report as it was downloaded, kept only where two share days. A lower `download` takes
 # precedence, and `first` and `last` are its days.
 HISTORY: dict[str, Any] = {**SEARCHES, "download": pl.UInt32, "first": pl.Date, "last": pl.Date}
+# A `former` name of an ad group or, in a row without one, of a campaign.
+RENAMES: dict[str, Any] = {**PLACE_COLUMNS, "former": pl.String}
 SCHEMAS = {
     "keywords": KEYWORDS,
     "negatives": NEGATIVES,
@@ -107,6 +109,7 @@ SCHEMAS = {
     "history": HISTORY,
     "products": PRODUCTS,
     "targets": KEYWORDS,  # Amazon's automatic and product targets, each with its expression as the `keyword`
+    "renames": RENAMES,
 }
 
 
@@ -126,6 +129,7 @@ class Tables(Part):
     history: pl.DataFrame = field(default_factory=pl.DataFrame)
     products: pl.DataFrame = field(default_factory=pl.DataFrame)
     targets: pl.DataFrame = field(default_factory=pl.DataFrame)
+    renames: pl.DataFrame = field(default_factory=pl.DataFrame)
 
     def __post_init__(self) -> None:
         for name, schema in SCHEMAS.items():

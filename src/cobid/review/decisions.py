@@ -23,6 +23,7 @@ REJECTED = dict.fromkeys([*PLACE, "keyword", "account"], pl.String)
 _CHANGES_KEPT = 200
 _TEXT = "coalesce(json_extract(row, '$.text'), json_extract(row, '$.negative'), json_extract(row, '$.keyword'))"
 _ANY_OF = "(? = '[]' OR {} IN (SELECT value FROM json_each(?)))"  # an empty list asks for all
+_ANY_KEY = "key IN (SELECT value FROM json_each(?))"
 
 
 class Decisions:
@@ -84,8 +85,8 @@ class Change:
 
     def get(self, kind: Kind, row: Row) -> Decision | None:
         account, numbers = self._owner(row)
-        query = f"SELECT account, {FIELDS} FROM decisions WHERE key = ? ORDER BY rowid DESC"
-        found = self._connection.execute(query, (key_in_account(kind, row),)).fetchall()
+        query = f"SELECT account, {FIELDS} FROM decisions WHERE {_ANY_KEY} ORDER BY rowid DESC"
+        found = self._connection.execute(query, (_keys(account, kind, row),)).fetchall()
         return next((_parsed(self._database, rest, account) for number, *rest in found if number in numbers), None)
 
     def put(self, kind: Kind, row: Row, decision: Decision | None) -> None:
@@ -93,8 +94,9 @@ class Change:
         if (before := self.get(kind, row)) == decision:
             return
         self.pairs.append((before, decision))
-        numbers, key = self._owner(row)[1], key_in_account(kind, row)
-        self._connection.executemany("DELETE FROM decisions WHERE key = ? AND account = ?", [(key, n) for n in numbers])
+        account, numbers = self._owner(row)
+        stale = [(_keys(account, kind, row), number) for number in numbers]
+        self._connection.executemany(f"DELETE FROM decisions WHERE {_ANY_KEY} AND account = ?", stale)
         if decision:
             insert(self._connection, numbers[0], decision)
 
@@ -142,6 +144,11 @@ class Change:
         return account, self._numbers[key]
 
 
+def _keys(account: Account, kind: Kind, row: Row) -> str:
+    """The keys under which a decision on the row may be stored, as a JSON list. Its place may have had other names."""
+    return json.dumps([key_in_account(kind, named) for named in account.names.every(row)])
+
+
 def _brief(decision: Decision) -> Row:
     """With only as much of its row as finds it again."""
     row = {name: decision.row.get(name) for name in (*PLACE, "match_type", "currency")}
@@ -149,10 +156,12 @@ def _brief(decision: Decision) -> Row:
 
 
 def _parsed(database: Database, fields: list[Any], account: Account) -> Decision:
-    kind, text, *rest = fields
+    kind, text, verdict, match_type, campaign, ad_group, *rest = fields
     try:
-        row = json.loads(text)
+        row = account.names.current(json.loads(text))
         facts = {"platform": account.platform, "advertiser": account.advertiser}
-        return Decision(kind, row | facts | {"action": ACTIONS[kind], "text": text_of(row)}, *rest)
+        row |= facts | {"action": ACTIONS[kind], "text": text_of(row)}
+        place = account.names.current({"campaign": campaign, "ad_group": ad_group})
+        return Decision(kind, row, verdict, match_type, place["campaign"], place["ad_group"], *rest)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise database.damaged("A decision") from error

@@ -236,5 +236,7 @@ def rejected_in(decisions: Any, accounts: Accounts) -> pl.DataFrame:
     owners = [(sketch, one.platform, one.advertiser) for sketch in sketches for one in accounts.matching(sketch)]
     present = pl.DataFrame(owners, dict.fromkeys(["account", "platform", "advertiser"], pl.String), orient="row")
     theirs = rows.select(*IN_ACCOUNT, "keyword", "account").join(present, "account")
+    if accounts.tables.renames.height:
+        theirs = pl.DataFrame([accounts.owning(row).names.current(row) for row in theirs.to_dicts()], theirs.schema)
     rows = pl.concat([rows.filter(pl.col("account").is_null()), theirs], how="diagonal")
     return rows.with_columns(normalise_all(rows["keyword"]))

@@ -58,9 +58,10 @@ class Record:
                     zip(["upload", "line", "sent_on", "platform", "undone"], facts, strict=True)
                 )
                 for account in (matches := owners[number]):
-                    if len(matches) == 1 or account.has_place(row.get("campaign"), row.get("ad_group")):
+                    named = account.names.current(row)
+                    if len(matches) == 1 or account.has_place(named.get("campaign"), named.get("ad_group")):
                         whose = {"advertiser": account.advertiser} if _has_data(account) else {}
-                        by_account.setdefault(account, []).append(row | whose)
+                        by_account.setdefault(account, []).append(named | whose)
             frames = {account: _frame(rows) for account, rows in by_account.items()}
         except (ValueError, TypeError, pl.exceptions.PolarsError) as error:
             raise self.database.damaged("The record of an upload") from error

@@ -56,7 +56,11 @@ def with_standing(sent: pl.DataFrame, account: Account) -> pl.DataFrame:
         .then((_later("negatives_then", account) & ~pl.col("product")) | _among(_still_searched(sent, account)))
         .otherwise(_later("keywords_then", account) & covered)
     )
-    standing = pl.when("undone").then(pl.lit("undone")).when(here & shown).then(pl.lit("live"))
+    # The undo of a new keyword only pauses it, so it stays in the list.
+    in_force = _among(listed.filter(agrees, (_ACTION != "add") | ~pl.col("paused")), negatives.filter(action="block"))
+    is_latest = pl.struct("action", *IN_ACCOUNT, "text", "match_type").is_last_distinct()
+    undone = pl.when(here, in_force, is_latest).then(pl.lit("lingering")).otherwise(pl.lit("undone"))
+    standing = pl.when("undone").then(undone).when(here & shown).then(pl.lit("live"))
     return sent.with_columns(standing=standing.when(here & absent).then(pl.lit("missing")).otherwise(pl.lit("sent")))
 
 
