@@ -210,3 +210,10 @@ def test_uploads_are_numbered_and_undone(weeks):
     assert weeks.found(upload=2)["museum"]["sent_on"] == FIRST_MONDAY + timedelta(7)
     with pytest.raises(cobid.CobidError, match="no upload 3"):
         weeks.found(upload=3)
+
+
+@pytest.mark.parametrize(("posted", "verdict"), [(True, "check"), (False, None)])
+def test_an_undone_row_that_the_downloads_still_show_is_to_be_checked(weeks, posted, verdict):
+    weeks.play(MUSEUM, FAMILY, weeks=1, posted=posted)
+    weeks.review.undo(cobid.build(weeks.folder).accounts, 1)
+    assert [(row["state"], row["verdict"]) for row in weeks.found().values()] == [("undone", verdict)] * 2

@@ -68,3 +68,10 @@ def test_searches_that_stopped_before_the_upload_are_not_expected_again():
     busy, steady, rare = [5] * 10 + [0] * 20, [5] * 20 + [0] * 10, [2] + [0] * 29
     expected = (since([download(clicks, 0, DAYS - 1, "daily")], day(20)).expected[0] for clicks in (busy, steady, rare))
     assert list(expected) == [0, 50, 1]
+
+
+def test_what_is_known_to_have_stopped_has_no_estimate():
+    clicks = [9] * 10 + [2] * 10 + [0] * 10
+    views = [download(clicks, 0, 19), download(clicks, 5, 29)]
+    assert since(views, day(20)).estimate is not None
+    assert since(views, day(20), stopped=True).estimate is None

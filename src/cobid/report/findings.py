@@ -31,6 +31,9 @@ class Finding:
 
 
 def finding(account: Account, seen: Evidence) -> Finding:
+    if seen.sent["standing"] == "lingering":
+        because = "It was taken back, but the downloads still show it. If they are from since then, post the undo file."
+        return Finding("undone", "check", because)
     if seen.sent["undone"]:
         return Finding("undone", None, "It was taken back.")
     rules: dict[str, Callable[[Account, Evidence], Finding]] = {"add": _added, "bid": _rebid}

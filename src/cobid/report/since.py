@@ -74,7 +74,8 @@ def since(views: Sequence[View], day: date, *, new: bool = False, stopped: bool 
             low, certain = _least_after(view, start, until, views)
             exact &= certain
             likely = low
-            if not certain and any(other.splits_at(day) and other.first < day for other in views) and days_before:
+            has_pace = days_before and any(other.splits_at(day) and other.first < day for other in views)
+            if not certain and has_pace and not stopped:
                 earlier = before / days_before * (start - max(view.first, began)).days
                 likely = (_total(view.touching(view.first, until)) - earlier).clip(low, whole)
             elif not certain:
