@@ -315,3 +315,10 @@ def test_hidden_rows_need_accepting_and_max_cpc_is_the_bid(export, tmp_path, acc
     sheet.row_dimensions[5].hidden = True
     book.save(path := tmp_path / "edited.xlsx")
     assert export(path, campaign="C", ad_group="G").rows["text", "bid"].rows() == expected
+
+
+@pytest.mark.parametrize(("automatic", "sent"), [(True, 2), (False, 1)])
+def test_a_campaign_that_can_have_no_keywords_needs_no_list_of_them(export, automatic, sent):
+    search = PLACE | {"platform": "google", "query": "tent jobs", "clicks": 3.0, "automatic": automatic}
+    rows = [negative("jobs", match_type="phrase", checks="partial"), negative("free tent")]
+    assert export(rows, account=Tables(searches=pl.DataFrame([search]))).sent.height == sent

@@ -30,7 +30,7 @@ def harmless(rows: pl.DataFrame, account: Account, accounts: Accounts) -> pl.Dat
                 rows = fail_at(rows, these["index"], "it would block the " + Safety(one).harm(these, moving=moving))
         rows = rows.with_columns(
             searches_known=pl.col("searches_known") | _covers(one.related),
-            keywords_known=pl.col("keywords_known") | _covers(one.biddable),
+            keywords_known=pl.col("keywords_known") | _covers(one.biddable) | _covers(_keywordless(one)),
         )
     unchecked = ((BLOCK & pl.col("result")) | MOVING) & ~pl.col("sealed") & ~pl.col("searches_known")
     unchecked &= ~pl.col("new_campaign") & ~(ADD & pl.col("new_ad_group") & pl.col("searches_known").any())
@@ -59,6 +59,11 @@ def _to_check_against(account: Account, accounts: Accounts, negatives: int) -> l
         note(f"No download is from {title}, so the negatives were checked only against the other platform's account.")
     others = (accounts.reached_by(platform, account.advertiser) for platform in platforms)
     return [account, *(replace(one, platform=account.platform) for one in others)]
+
+
+def _keywordless(account: Account) -> pl.DataFrame:
+    """The searches of the campaigns that can have no keywords, such as Performance Max."""
+    return account.searches.drop_nulls("campaign").filter(pl.col("automatic").all().over("campaign"))
 
 
 def _covers(table: pl.DataFrame) -> pl.Expr:
