@@ -15,7 +15,7 @@ from cobid.options.negatives import NegativeOptions
 from cobid.options.profile import Profile
 from cobid.reports.tables import KEYWORDS, NEGATIVES, SEARCHES, Tables, conform
 from cobid.terms.forecast import forecasts
-from cobid.terms.meanings import meanings_of
+from cobid.terms.meanings import meanings, meanings_of
 
 
 def search(query, clicks, conversions=0, **more):
@@ -468,3 +468,13 @@ def test_close_variants_of_an_exact_keyword():
 def test_settings_of_the_wrong_type(options):
     with pytest.raises(CobidError, match=r"must be (a|text)"):
         NegativeOptions(**options)
+
+
+@pytest.mark.parametrize(("confidence", "verdict"), [(0.9, "block"), (0.6, "review")])
+def test_blocking_rivals_sends_no_doubtful_name_unseen(monkeypatch, confidence, verdict):
+    tables = Tables(searches=table([GOOD, search("zorvex tent", 1)], SEARCHES))
+    account = Accounts(tables, Profile(rivals=["zorvex"], block=["rivals"])).paid()[0]
+    rows = meanings(account).with_columns(confidence=pl.lit(confidence))
+    for module in ("waste", "irrelevant"):
+        monkeypatch.setattr(f"cobid.negatives.{module}.meanings", lambda _: rows)
+    assert proposed_negatives(account)["negative", "verdict"].rows() == [("zorvex", verdict)]

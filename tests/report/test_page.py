@@ -101,3 +101,12 @@ def test_mistakes_write_nothing(tmp_path):
     with pytest.raises(cobid.CobidError, match="no paid search terms"):
         command("report", tmp_path / "keywords.csv", "-o", tmp_path / "page.html")
     assert [path.name for path in tmp_path.iterdir()] == ["keywords.csv"]
+
+
+@pytest.mark.parametrize(("blocked", "asked"), [("zorvex", True), ("rivals", False)])
+def test_a_guessed_rival_is_not_said_to_be_the_clients_wish(tmp_path, blocked, asked):
+    pl.concat([searches("tent", Conversions=9), searches("zorvex tent", Conversions=0)]).write_csv(tmp_path / "a.csv")
+    (tmp_path / "cobid.toml").write_text(f'block = ["{blocked}"]')
+    text = words(cobid.build(tmp_path).report())
+    assert "Stop showing ads" in text
+    assert ("You asked" in text) == asked

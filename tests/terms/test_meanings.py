@@ -252,3 +252,20 @@ def test_the_device_that_a_product_is_for_is_no_rival():
     searches = pl.DataFrame({"query": [*texts, "zorvex iphone 15 case", "zorvex case"], "volume": 1})
     shop = next(iter(Accounts(Tables(searches=searches.with_columns(volume_kind=pl.lit("impressions"))), Profile())))
     assert meanings(shop).filter(kind="rival")["name"].to_list() == ["zorvex", "zorvex"]
+
+
+COMPARED = [{"query": f"kaskora {words}"} for words in ("helmet", "helmet price", "helmet sale", "helmet red", "visor")]
+
+
+def test_a_name_that_a_kept_search_holds_is_not_blocked_search_by_search():
+    shop = account(*COMPARED, {"query": "kaskora vs zorvex"}, rivals=["kaskora"], block=["rivals"], keep=["zorvex"])
+    assert set(meanings(shop).filter(name="kaskora")["telling"]) == {"kaskora helmet", None}
+
+
+@pytest.mark.parametrize(
+    ("text", "match_type", "blocks_the_name"), [("vs", "phrase", True), ("kaskora vs hat", "exact", False)]
+)
+def test_a_rejected_phrase_does_not_break_up_another(text, match_type, blocks_the_name):
+    decided = pl.DataFrame([{"kind": "negative", "text": text, "match_type": match_type, "verdict": "rejected"}])
+    shop = account(*COMPARED, {"query": "kaskora vs hat"}, memory=Memory(decided=decided), rivals=["kaskora"])
+    assert (said(shop, "kaskora helmet", "telling") == ("kaskora",)) == blocks_the_name

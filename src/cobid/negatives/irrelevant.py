@@ -24,45 +24,46 @@ _STRAY = pl.format(
 def irrelevant(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     """`verdict, negative, match_type, why`: a phrase for the words that tell each of the unwanted `terms`.
 
-    What the user's profile rules out is a `block`, and what cobid judges so is for `review`. Where other firms' names
-    may pay, one is only to `watch`, and only once it has cost something. On a platform without phrase negatives, each
-    unwanted search that was clicked gets an exact one.
+    What the user's profile rules out is a `block`, unless cobid is in doubt that the words name a rival. What cobid
+    judges so is for `review`. Where other firms' names may pay, one is only to `watch`, and only once it has cost
+    something. On a platform without phrase negatives, each unwanted search that was clicked gets an exact one.
     """
     totals = terms.group_by("text").agg(pl.col("weight", "impressions").sum().round(6))
     unwanted = meanings(account).drop_nulls("unwanted").join(totals, "text")
-    cause = pl.col("unwanted")
-    unwanted = unwanted.sort(cause == "profile", "weight", "impressions", "text", descending=True)
+    ground = pl.col("unwanted")
+    unwanted = unwanted.sort(ground == "profile", "weight", "impressions", "text", descending=True)
     if "phrase" in account.rules.negative_match_types:
         found = unwanted.drop_nulls("telling").with_columns(match_type=pl.lit("phrase"))
     else:
         found = unwanted.filter(pl.col("weight") > 0).with_columns(telling="text", match_type=pl.lit("exact"))
     found = found.select(
-        "match_type", "unwanted", negative=plain_texts(found["telling"], account.platform), why="because"
+        "match_type", "unwanted", "cause", negative=plain_texts(found["telling"], account.platform), why="because"
     )
     found = _with_reach(account, found.unique("negative", keep="first", maintain_order=True), terms)
 
     tells, may_pay, conversions = _tells(account), _may_pay(account), _rivals_figures(account)[1]
-    pure, review, rival = pl.col("pure") >= PURE, pl.lit("review"), cause == "rival"
+    pure, review, rival = pl.col("pure") >= PURE, pl.lit("review"), ground == "rival"
     # An account with many conversions has names by the hundred that cost it nothing.
     name = pure & (pl.col("named") >= PLAIN_RIVAL) & ((pl.col("weight") > 0) | (not tells))
     costly = (pl.col("over") > 1) & (pl.col("spent") >= _WATCHED)
     # People click an ad that is near enough to what they want, so one clicked search shows little of its word.
     borne_out = (pl.col("searches") > 1) | (pl.col("confidence") >= _SURELY_OFF_TOPIC)
     stray = (pl.col("weight") == 0) | (borne_out & (pl.col("over") > OVERSPEND).fill_null(True))
+    doubtful = (pl.col("cause") == "rival") & (pl.col("named") < PLAIN_RIVAL)
     verdict = (
-        pl.when(cause == "profile")
-        .then(pl.lit("block"))
+        pl.when(ground == "profile")
+        .then(pl.when(doubtful).then(review).otherwise(pl.lit("block")))
         .when(rival & pure & ("rival" in classes(account.profile.block)))
         .then(review)
         .when(rival)
         .then(pl.when(name & costly).then(pl.lit("watch")) if may_pay else pl.when(name).then(review))
         .when(may_pay & (pl.col("rivals") > 1 - PURE))  # no other cause may block them by the way
         .then(None)
-        .when(pl.when(cause == "off topic").then(stray).otherwise(pure))
+        .when(pl.when(ground == "off topic").then(stray).otherwise(pure))
         .then(review)
     )
     caution = pl.when(rival, conversions > 0).then(pl.lit(", though other firms' names have converted here"))
-    why = pl.when(cause == "off topic", match_type="phrase").then(_STRAY).otherwise("why")
+    why = pl.when(ground == "off topic", match_type="phrase").then(_STRAY).otherwise("why")
     found = found.select("negative", "match_type", why=why + caution.fill_null(""), verdict=verdict)
     return found.drop_nulls("verdict")
 

@@ -46,9 +46,11 @@ def what_next(account: Account, advice: pl.DataFrame, sent: pl.DataFrame) -> Htm
     if not tracks_conversions(account):
         first.append("Count sales or enquiries as conversions in the ad account, to learn which searches pay.")
     steps = _steps(advice)
-    unwanted = meanings_of(account, steps["text"])["unwanted"]
+    # Where the profile blocks a whole kind, it is still only cobid's guess that a search is of that kind.
+    guessed = (pl.col("unwanted") == "profile") & pl.col("cause").is_in(["rival", "off topic"])
+    unwanted = meanings_of(account, steps["text"]).select(unwanted=pl.when(guessed).then("cause").otherwise("unwanted"))
     target = is_target(pl.col("text"), account.platform)
-    steps = steps.with_columns(unwanted, asin=is_asin(steps["text"], account.platform), target=target)
+    steps = steps.with_columns(*unwanted, asin=is_asin(steps["text"], account.platform), target=target)
     priced = bool(steps["gain"].sum())
     lines = [
         [explained(_step(account, row), _why(account, row)), *[money(account, row["gain"] or None)] * priced]

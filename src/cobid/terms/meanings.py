@@ -16,6 +16,7 @@ MEANINGS: dict[str, Any] = {
     "served": pl.Boolean,
     "confidence": pl.Float64,  # of the kind
     "unwanted": pl.String,  # null, or why: rival, off topic, intent, place or profile
+    "cause": pl.String,  # what a negative has to name: rival, off topic, intent, place, or words of the profile
     "telling": pl.String,  # the words by which a phrase negative should block it, if any are safe
     "kept": pl.Boolean,
     "because": pl.String,

@@ -16,6 +16,7 @@ PURE = 0.75  # the share of the account's searches with these words that must be
 _LEAST, _THING, _BESIDE = 0.45, 0.4, 0.55
 _SURE, _HARDLY_ANY = 0.65, 0.05  # such a mean that leaves no doubt, if at most this share is plainly on topic
 _FEW, _MANY = 0.2, 4  # a share of the searches with a phrase, and a number of them that speaks for itself
+_IN_PASSING = 0.2  # the share of the searches with a phrase that may hold another one, which the reviewer rejected
 _AKIN = 0.4  # the likeness in meaning to a product, from which a word may be another name for it
 _ON_TOPIC = 0.1  # the chance of being off topic under which a search is plainly not
 _DOUBT = 0.4  # searches that are on topic, which that mean counts in so that one search shows less than many
@@ -50,11 +51,18 @@ class Telling:
         runs = self._candidates(tokens, rows)
         runs = runs.join(self._tallies(runs["key"], tokens.table["key"].gather(runs["first"])), "key", "left")
         runs = runs.with_columns(
-            col("hits", "against", "protected", "nameless", "off", "plain", "product", "on_subject").fill_null(0)
+            col(
+                "hits", "against", "protected", "spared", "nameless", "off", "plain", "product", "on_subject"
+            ).fill_null(0)
         )
         length, strays = col("last") - col("first") + 1, col("cause") == "off topic"
-        pure = (col("unwanted") == "profile") | (col("against") >= PURE * col("hits"))
-        runs = runs.filter(col("protected") == 0, pl.when(strays).then(self._borne_out(length)).otherwise(pure))
+        rival, stated = col("cause") == "rival", col("unwanted") == "profile"
+        pure = (stated & ~rival) | (col("against") >= PURE * col("hits"))
+        # A rejected phrase says little of another word that a few of its searches happen to hold.
+        safe = (col("protected") == 0) & (col("spared") <= _IN_PASSING * col("hits"))
+        # Where a firm's name alone is not safe, a longer run for each of its searches would flood the list.
+        scrap = rival & (~safe & (length == col("causes"))).any().over("row") & (col("hits") < _MANY)
+        runs = runs.filter(safe, ~scrap, pl.when(strays).then(self._borne_out(length)).otherwise(pure))
         runs = runs.sort(-col("off") * strays, length, -col("against").cast(pl.Int64), -col("novelty"), "first")
         runs = runs.unique("row", keep="first")
         return rows.with_columns(*tokens.by_text(runs.select("row", telling=tokens.typed(runs))))
@@ -172,7 +180,8 @@ class Telling:
         col, tokens = pl.col, self.wishes.judge.usage.tokens
         texts = self.own.select(
             against=col("unwanted").is_not_null() | col("kind").is_in(["rival", "off topic"]),
-            protected=col("converted") | col("bid_on") | col("kept") | col("spared") | (col("kind") == "brand"),
+            protected=pl.any_horizontal("converted", "bid_on", "kept", "spared_exactly", col("kind") == "brand"),
+            spared="spared",
             nameless=col("name").is_null(),
             off=col("off") * col("name").is_null(),
             plain=(col("off") < _ON_TOPIC) & col("name").is_null(),

@@ -55,7 +55,8 @@ class Wishes:
         sure_off = (kind == "off topic") & (col("confidence") * self.trust >= _SURE_OFF_TOPIC)
         rows = rows.with_columns(
             kept=is_kept,
-            spared=col("row").is_in(self._spared(tokens).implode()),
+            spared=self._spared(tokens, "exact") | self._spared(tokens, "phrase"),
+            spared_exactly=self._spared(tokens, "exact"),
             name_key=self._name_keys(tokens, rows),
             coined=tokens.vocabulary["frequency"].gather(tokens.table["id"].gather(rows["first"])) == 0,
         )
@@ -137,12 +138,13 @@ class Wishes:
             table.filter((self._own["converted"] | self._own["bid_on"]).gather(table["row"]))["word"].unique().to_list()
         )
 
-    def _spared(self, tokens: Tokens) -> pl.Series:
-        """The rows of the texts that a negative would have blocked, had the reviewer not turned it down."""
+    def _spared(self, tokens: Tokens, match_type: str) -> pl.Series:
+        """Whether an exact negative, or any other, would have blocked each text had the reviewer not turned it down."""
         rejected = tokens.account.memory.decided.filter(kind="negative", verdict="rejected")
-        phrases = (" " + rejected.filter(pl.col("match_type").ne_missing("exact"))["text"] + " ").to_list()
-        blocked = tokens.texts.is_in(rejected["text"].implode())
-        return (blocked | (" " + tokens.texts + " ").str.contains_any(phrases) if phrases else blocked).arg_true()
+        texts = rejected.filter(pl.col("match_type").eq_missing("exact") == (match_type == "exact"))["text"]
+        if match_type == "exact" or texts.is_empty():
+            return tokens.texts.is_in(texts.implode())
+        return (" " + tokens.texts + " ").str.contains_any((" " + texts + " ").to_list())
 
     def _conversions(self, chosen: pl.Expr) -> tuple[float, float]:
         """How many conversions these searches had, and how many the rate of all but the brand's would give them."""
