@@ -106,3 +106,14 @@ def test_a_pair_of_words_that_the_list_uses_in_another_sense():
     assert set(alone.values()) == {"missing"}
     among = statuses(installer, [*sky, "solar system warranty"])
     assert [keyword for keyword, status in among.items() if status == "missing"] == ["solar system warranty"]
+
+
+def test_a_town_goes_to_the_campaign_that_serves_its_region():
+    towns = {"Coast": ["san diego", "fresno", "sacramento"], "Plains": ["dallas", "houston", "san antonio"]}
+    wordings = ["roof repair in {}", "roof repair company in {}", "roof repair quotes in {}"]
+    rows = [(c, "Roofs", "roof repair", w.format(t), 5) for c, names in towns.items() for t in names for w in wordings]
+    report = pl.DataFrame(rows, ["Campaign", "Ad group", "Keyword", "Search term", "Clicks"], orient="row")
+    wanted = {"emergency roof repair in fresno": "Coast", "emergency roof repair in dallas": "Plains",
+              "roof repair in bakersfield": "Coast", "roof repair in fort worth": "Plains"}  # fmt: skip
+    rival = pl.DataFrame({"Keyword": list(wanted), "URL": "https://rival.example/"})
+    assert dict(cobid.build(report).gap(rival=rival, min_score=0.1)["keyword", "campaign"].rows()) == wanted

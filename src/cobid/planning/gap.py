@@ -21,6 +21,7 @@ from cobid.suggest.harvest.themes import groups_of
 from cobid.suggest.suggester import suggest
 from cobid.terms.intents import intents_of
 from cobid.terms.meanings import meanings_of
+from cobid.terms.places import places_of
 from cobid.text.variants import variant_families, variant_keys
 
 if TYPE_CHECKING:
@@ -168,7 +169,10 @@ def _why_apart(account: Account) -> pl.Expr:
 
 
 def _placed(parts: "Parts", account: Account, texts: pl.Series) -> pl.DataFrame:
-    """The ad group in which `suggest` scores each text highest, with that `score` and its reason as `fit`."""
+    """The ad group in which `suggest` scores each text highest, with that `score` and its reason as `fit`.
+
+    In the choice, a score counts up to twice in the campaign that gets the searches for the place that the text names.
+    """
     if len(texts) > (most := max(_MOST_PAIRS // parts.network.groups.height, 1_000)):
         account.note(f"Only the {most:,} most searched of {len(texts):,} keywords were fitted to the ad groups.")
         texts = texts.head(most)
@@ -178,10 +182,26 @@ def _placed(parts: "Parts", account: Account, texts: pl.Series) -> pl.DataFrame:
         if name in table:
             table = table.filter(pl.col(name).is_null() | pl.col(name).eq_missing(getattr(account, name)))
     table = table.join(groups_of(account).filter(pl.col("holds") != "generic"), IN_ACCOUNT, "anti")
-    best = table.sort("score", *IN_ACCOUNT, descending=[True, False, False], nulls_last=True)
+    rank = pl.col("score") * (1 + _at_home(account, table))
+    best = table.sort(rank, *IN_ACCOUNT, descending=[True, False, False], nulls_last=True)
     return best.unique("keyword", keep="first").select(
         *IN_ACCOUNT, "match_type", "score", text="keyword", fit="because"
     )
+
+
+def _at_home(account: Account, rows: pl.DataFrame) -> pl.Series:
+    """Each row's campaign's share of the searches for its keyword's place or, if there are none, for that region."""
+    seen = account.searches.select("campaign", text="query").unique()
+    asked = rows.select("campaign", text="keyword")
+    texts = pl.concat([seen["text"], asked["text"]]).unique()
+    places = places_of(account, texts).select("place", text=texts, region=pl.col("place").str.split(", ").list.last())
+    seen, asked = (table.join(places, "text", "left", maintain_order="left") for table in (seen, asked))
+    shares = []
+    for level in ("place", "region"):
+        counts = seen.group_by(level, "campaign").len().with_columns(share=pl.col("len") / pl.sum("len").over(level))
+        share = asked.join(counts, [level, "campaign"], "left", maintain_order="left")["share"].fill_null(0)
+        shares.append(pl.when(asked[level].is_in(counts[level].implode())).then(share))
+    return pl.select(pl.coalesce(*shares, 0.0)).to_series()
 
 
 def _summarise(account: Account, rows: pl.DataFrame, options: GapOptions) -> None:
