@@ -1,7 +1,9 @@
 """Where a search that converted is sent."""
 
 from dataclasses import replace
+from datetime import date
 
+import polars as pl
 import pytest
 
 import cobid
@@ -148,3 +150,34 @@ def test_a_search_of_an_amazon_group_with_many_products_goes_by_its_words(accoun
     found = adds(account_of([DESKS, small, LAMPS, *automatic], "amazon"))
     assert found["small oak desk"] == ["Desks", "Oak"]
     assert found["oak desk mat"][0] == found["tea pot"][0] == "Auto - exact"
+
+
+def until(index, **last_days):
+    """The account with each campaign's searches running from the first of May to that day of it."""
+    days = {campaign: date(2026, 5, day) for campaign, day in last_days.items()}
+    end = pl.col("campaign").replace_strict(days, default=date(2026, 5, 30))
+    tables = index.accounts.tables
+    return cobid.Index(replace(tables, searches=tables.searches.with_columns(start=date(2026, 5, 1), end=end)))
+
+
+@pytest.mark.parametrize(
+    ("clicks", "last_day", "states", "campaign"),
+    [
+        (300, 28, (), "Desks"),
+        (300, 20, (), "Auto - exact"),
+        (5, 20, (), "Desks"),
+        (5, 10, (), "Auto - exact"),
+        (300, 10, [{"campaign": "Desks", "ad_group": "Oak", "state": "enabled"}], "Desks"),
+    ],
+)
+def test_a_winner_is_not_moved_to_an_ad_group_that_seems_switched_off(account_of, clicks, last_day, states, campaign):
+    automatic = [("Auto", "Desk", None, query, 30, 30, 6) for query in ("oak desk", "small oak desk")]
+    index = account_of([(*DESKS[:4], clicks, clicks, clicks / 5), LAMPS, *automatic], "amazon", states=states)
+    assert adds(until(index, Desks=last_day), "campaign")["small oak desk"] == [campaign]
+
+
+def test_an_ad_group_that_has_stopped_gets_no_keyword_and_terms_says_so(account_of):
+    index = account_of([DESKS, LAMPS, ("Desks", "Oak", "desk", "small oak desk", 30, 30, 6)], "amazon")
+    assert "small oak desk" in adds(until(index))
+    assert adds(stopped := until(index, Desks=10)) == {}
+    assert "has stopped getting searches" in stopped.terms().filter(term="small oak desk")["because"].item()

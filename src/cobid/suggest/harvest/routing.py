@@ -5,6 +5,7 @@ import polars as pl
 from cobid.account.account import Account
 from cobid.account.places import RUNNING
 from cobid.reports.tables import IN_ACCOUNT
+from cobid.suggest.harvest.activity import activity
 from cobid.suggest.harvest.naming import theme_names
 from cobid.suggest.harvest.themes import groups_of, keyword_stems, mixed_groups, same_products, themes
 from cobid.terms.stems import stems_of
@@ -23,22 +24,29 @@ def routed(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
     one, unless its source was stopped. Then it is not `placed`. It `waits` if its new ad group was made, and
     is not known to run.
     """
-    groups = groups_of(account)
+    groups = groups_of(account).join(activity(account), IN_ACCOUNT, "left", nulls_equal=True, maintain_order="left")
+    groups = groups.with_columns(pl.col("stopped", "quiet").fill_null(False))
+    groups = groups.with_columns(pl.col("takes_keywords") & ~pl.col("stopped"))
     sources = groups.select(
         source="group",
         source_campaign="campaign",
         source_ad_group="ad_group",
         source_takes="takes_keywords",
         source_exact="exact",
-        source_runs=RUNNING | (pl.col("state") == "unsupported"),
+        source_stopped="stopped",
+        source_runs=(RUNNING | (pl.col("state") == "unsupported")) & ~pl.col("stopped"),
     )
     rows = rows.drop(IN_ACCOUNT).join(sources, "source", maintain_order="left").with_row_index("row")
-    open_groups = groups.filter("takes_keywords").select("group", *IN_ACCOUNT, "holds", "names", "exact", "local")
+    open_groups = groups.filter("takes_keywords").select(
+        "group", *IN_ACCOUNT, "holds", "names", "exact", "local", "quiet"
+    )
     choose = _by_product if account.rules.targets_products else _by_theme
     choices = choose(account, rows, open_groups).filter(_welcome(open_groups))
+    # A search that is moved to an ad group that turns out to be paused would get no ad at all.
+    choices = choices.filter(~pl.col("quiet") | (pl.col("group") == pl.col("source")))
     best = choices.sort("row", pl.col("claim").round(6), "group", descending=[False, True, False])
     best = best.unique("row", keep="first").select("row", "group", *IN_ACCOUNT, "fit", "sure")
-    return _with_new_groups(account, rows.join(best, "row", "left", maintain_order="left")).drop("row")
+    return _with_new_groups(account, rows.join(best, "row", "left", maintain_order="left"), groups).drop("row")
 
 
 def _welcome(groups: pl.DataFrame) -> pl.Expr:
@@ -120,7 +128,7 @@ def _by_product(account: Account, rows: pl.DataFrame, groups: pl.DataFrame) -> p
     return pairs.with_columns(claim=2 * pl.col("exact") + pl.col("sure") + pl.col("fit"))
 
 
-def _with_new_groups(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
+def _with_new_groups(account: Account, rows: pl.DataFrame, groups: pl.DataFrame) -> pl.DataFrame:
     """Name an ad group for each row that has none. One of that name may exist since an earlier upload."""
     needs_one = pl.col("group").is_null() & pl.col("source_runs")
     by_product = account.rules.targets_products
@@ -140,8 +148,8 @@ def _with_new_groups(account: Account, rows: pl.DataFrame) -> pl.DataFrame:
         ad_group=pl.when(needs_one).then(ad_group).otherwise("ad_group"),
         proposed=needs_one,
     )
-    existing = groups_of(account).select(*IN_ACCOUNT, made="group", usable="takes_keywords").unique(IN_ACCOUNT)
-    rows = rows.join(existing, IN_ACCOUNT, "left", maintain_order="left")
+    existing = groups.select(*IN_ACCOUNT, made="group", usable=pl.col("takes_keywords") & ~pl.col("quiet"))
+    rows = rows.join(existing.unique(IN_ACCOUNT), IN_ACCOUNT, "left", maintain_order="left")
     sent = account.memory.keywords.select(*IN_ACCOUNT, sent=True).unique()
     rows = rows.join(sent, IN_ACCOUNT, "left", maintain_order="left")
     stopped = pl.col("proposed") & pl.col("usable").eq_missing(False)
