@@ -110,6 +110,23 @@ def kept(wordings, fits):
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Window treatments made to measure, including roller shades.", {"window treatments", "roller shades"}),
+        ("From spray paint to wood stain, we have it all.", {"spray paint", "wood stain"}),
+        ("Power tools for professionals - miter saws and more - at trade prices.", {"power tools", "miter saws"}),
+        ("Compare prices on rental cars.", {"rental cars"}),
+        ("Motorcycle gear store carrying helmets.", {"motorcycle gear", "helmets"}),
+        ("Our mechanics repair dryers and ovens of all makes.", {"dryers repair", "ovens repair"}),
+        ("Book Caribbean, Alaska and Baltic cruises.", {"caribbean cruises", "alaska cruises"}),
+        ("Light up with solar lanterns.", {"solar lanterns"}),
+    ],
+)
+def test_the_ways_in_which_a_description_lists_its_offers(text, expected):
+    assert expected <= offers(text, sorted(expected))
+
+
 def test_a_head_terms_plural_and_other_spelling_are_head_terms_too():
     assert kept([*map(str, range(21)), "0", "rare"], [0.65] * 23) == {*range(4, 24), 2}
 

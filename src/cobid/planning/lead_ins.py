@@ -9,7 +9,9 @@ from cobid.text import Language
 # Words for the seller, its skill or its range, each of which a preposition may follow.
 _SELLERS = {
     "en": r"speciali[sz]\w+|specialists?|experts?|expertise|focus\w*|deals?|leaders?|range|selection|choice|collection"
-    r"|store|shop|boutique|dealer|supplier|partner|source|help(?: you(?: \w+)?)?"
+    r"|store|shop|boutique|dealer|supplier|partner|source|help(?:s|ing)?(?: you(?: \w+)?)?"
+    r"|(?:company|firm|agency|clinic|practice|studio|showroom)(?= with)"
+    r"|(?:prices|savings?|save|discounts?)(?= on)|(?:represent|advis|assist)\w* (?:clients|you)"
     r"|choose|here|known|(?:come|turn) to us|call us",
     "de": r"\w*spezialist\w*|spezialisier\w+(?: uns)?|\w*expert\w+|profis?|\w*(?:betrieb|händler|handel|geschäft|shop)"
     r"|\w*partner|anbieter|hersteller|auswahl|sortiment|angebot",
@@ -32,8 +34,10 @@ _LEADING_IN = {
 _AND = "(?:and|und|en|et|y|e)"
 # A service of two words or more ends the reach of a place: `plumber in leeds, boiler repair`.
 _AFTER_A_PLACE = re.compile(r"(\b(?:in|near|across|around|throughout) [^,:]+),(?= \w+ (?!(?:and|or|und|oder) )\w+)")
+# Both ends of a range are sold: `everything from paint to brushes`.
+_RANGE = re.compile(r"(?:^|\b(?:everything|anything|ranging) |(?<=s), )from (?!\W?\d)((?:[^ ,:]+ ){1,6}?)to ")
 _NEW_CLAUSE = re.compile(
-    r"[:;–—]|\b(?:we|wir|wij|nous|plus|as well as|along with|together with|sowie|ainsi que|así como|bem como)\b"
+    r"[:;–—]| - |\b(?:we|wir|wij|nous|plus|as well as|along with|together with|sowie|ainsi que|así como|bem como)\b"
     r"|(?:(?<=for rent)|(?<=for sale)|(?<=for hire))(?:,| and )"
 )
 
@@ -48,6 +52,7 @@ def clauses(sentence: str, language: Language) -> list[str]:
 
 def without_lead_ins(sentence: str, language: Language) -> str:
     """The normalised sentence, with a colon in place of each."""
+    sentence = _RANGE.sub(r": \1, ", sentence)
     return _pattern(language).sub(": ", sentence) if language.code in _SELLERS else sentence
 
 

@@ -18,18 +18,21 @@ from cobid.planning.model import sentence_model, unit
 from cobid.planning.spellings import Spellings
 from cobid.planning.verbs import verbs_in, without_verbs
 from cobid.planning.wording import Run, Runs, content_words, head_of, runs, words_in
+from cobid.terms.kinds.words import word_classes
 from cobid.text import Language
 
 _LONGEST, _MOST_OFFERS = 3, 40
 # A key phrase's strength is its likeness to the description, as a share of the best one's, times its weight.
-_SOLD, _LISTED, _WEAKEST, _STRONG = 0.15, 0.35, 0.6, 0.75
+# It needs less the plainer the text is that it is sold.
+_SOLD, _LISTED, _WEAKEST, _STRONG = 0.15, 0.3, 0.4, 0.75
 _LATER = 0.85
-_TOO_COMMON = 4.6  # the Zipf frequency from which one word alone, such as `water`, is no offer
+_TOO_COMMON, _DESCRIBES = 4.9, 0.6  # a Zipf frequency, and the chance of being a modifier
 _ALIKE = 0.6
 _READING = "Reading about the business"
 # The verb before what is sold is no part of it.
 _SELLING = re.compile(
-    r"\b(?:(?:sell|offer|make|provide|handle|stock|ship|manufacture|include)s?|(?:sell|offer|provid)ing|buy|discover"
+    r"\b(?:(?:sell|offer|make|provide|handle|stock|ship|manufacture|include)s?|(?:sell|offer|provid|mak|includ)ing|buy"
+    r"|discover|installs|builds|delivers|(?:(?<=store )|(?<=shop )|(?<=er )|(?<=ist ))(?:carry|stock|supply|deliver)ing"
     r"|range has|^(?:find|book|compare|order|shop)"
     r"|(?:with|use|try) our|we (?:also )?(?:supply|find|carry(?! on)|do|build|have|design|create|craft|weave|produce"
     r"|import|deliver|run)(?! and )) "
@@ -37,13 +40,19 @@ _SELLING = re.compile(
 # Nor is praise, the verb after it, or the seller: `affordable dog treats made with meat`, `a rug shop`.
 _NO_PART = re.compile(
     r"\b(?:(?:cheap|affordable|discount|best|top|premium|(?:high.)?quality|professional|local|trusted|online)(?= )"
+    r"|made to (?:measure|order)|small business|\w+[ -](?:run|owned)(?= )"
     r"|(?:made|built|\w{3,}[^e]ed)(?= (?:with|from|by|in|to|for|against|on) )"
     r"|(?:shop|store|boutique|showroom|dealer(?:ship)?|retailer|wholesaler|distributor|manufacturer|broker|company"
-    r"|specialist|supplier)(?= (?:in|with|for) |[.,:]|$)|(?:too|as well)(?=[.,!]|$))"
+    r"|specialist|supplier|installer(?= of))(?= (?:in|with|for|of) | ?[.,:]|$)|(?:too|as well)(?=[.,!]|$))"
 )
+_ACROSS = re.compile(r"\b(?:across|throughout)\b")  # a place follows
 _FITTING = re.compile(r"\b(?:(?:that|which|to) fits?|compatible with)\b")  # what follows is not sold
 # Each thing in the list after one of these verbs is mended, and not sold.
-_MENDED = re.compile(r"(?:\b(?:we|and|to|also) |^)(?:fix|repair|mend)(?: and service)? ([^.:;]+)")
+_MENDED = re.compile(
+    r"(?:\b(?:we|to|also|\w+(?:ers|ians|ics)) |(?<!, )\band (?=fix)|^)"
+    r"(?:service and |install and )?(?:fix|repair|mend)(?:(?:, \w+)*,? (?:and|&) \w+)? ([^.:;]+)"
+)
+_MAKES = re.compile(r" (?:of|from|by) (?:all|any|every)\b.*")
 _VERB_AFTER = re.compile(r"(?<=\ws) (?:keep|make|help|let|turn|give|bring|come|last|work|stay|save|protect)\b")
 # What any firm says of itself. A description that says `free shipping` does not sell shipping.
 _SHOP_TALK = [
@@ -118,7 +127,11 @@ def business_of(
     own = frozenset[str]().union(*said.values())
     spellings = Spellings(own, searched, language)
     searched = [words_in(spellings.respelt([(run, "")])) for run in searched]
-    for offer in _key_phrases(_candidates([*read.values()], searched, language), whole, language):
+    found = [*_key_phrases(_candidates([*read.values()], searched, language), whole, language)]
+    if not found and not offers:  # the product may follow a preposition after all: `light your yard with lanterns`
+        loose = [one._replace(built=[(run, "") for run, _ in one.built]) for one in read.values()]
+        found = [*_key_phrases(_candidates(loose, searched, language), whole, language)]
+    for offer in found:
         offers.setdefault(offer.words, offer)
     offered = {language.stem(word) for words in offers for word in words}
     naming = {text: words for text, words in said.items() if not offered.isdisjoint(map(language.stem, words))}
@@ -146,20 +159,26 @@ def _read(text: str, prominent: bool, language: Language) -> _Sentence:
 
 def _as_repairs(found: re.Match[str]) -> str:
     """`we fix fridges and ovens` is `: fridges repair, ovens repair`. An item that is not a plural is left as it is."""
-    items = re.split(r",? (?:and|or|&) |, ", found[1])
+    items = re.split(r",? (?:and|or|&) |, ", _MAKES.sub("", found[1]))
     return ": " + ", ".join(re.sub(r"^(?!all |any )(.*?\w\w[^s\W]s)\b", r"\1 repair", item) for item in items)
 
 
 def _things_in(sentence: str, language: Language) -> Runs:
     """Its runs, each naming a thing in full: `kitchen and bathroom faucets` has `kitchen faucets`."""
-    rest = _NO_PART.sub("", _SELLING.sub(":", _FITTING.sub("for", _VERB_AFTER.sub(":", sentence))))
+    rest = _ACROSS.sub("in", _FITTING.sub("for", _VERB_AFTER.sub(":", sentence)))
+    rest = _NO_PART.sub("", _SELLING.sub(":", rest))
     built = [run for clause in clauses(rest, language) for run in runs(clause, language)]
-    for at, ((one, attached), (other, _)) in enumerate(pairwise(built)):
-        joined = re.search(rf"{re.escape(one[-1])}(?<!s) (?:and|or|&) {re.escape(other[0])}", sentence)
-        if joined and len(other) > 1 and (len(one) == 1 or one[-1].endswith("ed")):
-            word, first, last = embeddings(pl.Series([one[-1], other[0], other[-1]]), language, _READING)
-            if word @ first > word @ last - 0.15:  # not `divorce and child custody`
-                built[at] = (*one, *other[1:]), attached
+    # From the right, so that a head is handed down a whole list: `washer, dryer and fridge repair`.
+    shared: Run = ()
+    for at, ((one, attached), (other, _)) in reversed([*enumerate(pairwise(built))]):
+        joint = ",? (?:and|or|&) " + "|, " * bool(shared)
+        joined = re.search(rf"{re.escape(one[-1])}(?<!s)(?:{joint}){re.escape(other[0])}", sentence)
+        in_a_list = bool(shared)
+        shared = (shared or other[1:]) if joined and (len(one) == 1 or one[-1].endswith("ed")) else ()
+        if shared and not in_a_list:
+            word, first, last = embeddings(pl.Series([one[-1], other[0], shared[-1]]), language, _READING)
+            shared = shared if word @ first > word @ last - 0.15 else ()  # not `divorce and child custody`
+        built[at] = (*one, *shared), attached
     return built
 
 
@@ -236,5 +255,8 @@ def _strengths(candidates: list[_Candidate], whole: Array, language: Language) -
     strengths: Array = read * np.minimum(likeness / best, 1) + (1 - read) * 0.75
     strengths *= [one.weight for one in candidates]
     strengths /= max(strengths.max(), 0.7)
-    strengths[(language.frequencies(texts) >= _TOO_COMMON).to_numpy() & (strengths < strengths.max())] = 0
+    # One word alone is no offer if it is very common, or only describes a thing, as `waterproof` does.
+    describes = word_classes(texts, language)["is_modifier"] >= _DESCRIBES
+    vague = ~texts.str.contains(" ") & ((language.frequencies(texts) >= _TOO_COMMON) | describes)
+    strengths[vague.to_numpy() & (strengths < strengths.max())] = 0
     return strengths
