@@ -298,6 +298,14 @@ def test_what_the_product_goes_with_is_not_its_maker():
     assert "zorvex phone case" in groups_of(planned(phrases, text="We sell phone cases.")[0])
 
 
+def test_a_repair_fits_as_well_with_a_make_as_without():
+    plain = ["dryer repair", "oven repair", "dishwasher repair"]
+    phrases = [f"{make}{repair}" for make in ("", "haier ", "whirlpool ") for repair in plain]
+    table, _ = planned(phrases, text="We repair dryers, ovens and dishwashers.")
+    fits = dict(table.filter(action="add")["keyword", "fit"].rows())
+    assert [fits.get(phrase) for phrase in phrases] == [fits[repair] for repair in plain] * 3
+
+
 def test_the_make_of_what_is_repaired_is_no_rival():
     phrases = ["fridge repair", "samsung fridge repair", "lg fridge repair", "joes fridge repair llc", "samsung fridge"]
     assert kept(phrases, text="We repair fridges and freezers.") == set(phrases[:3])

@@ -55,12 +55,21 @@ def fits(phrases: pl.DataFrame, built: list[Runs], business: Business, language:
     `makers` that it asks for another firm's, whose name is `maker`. That counts against it unless it is `excused`.
     """
     near = near_phrases(phrases, built, business, language, every=phrases.height <= _ALL_READ)
-    tables = [pl.DataFrame(schema=_JUDGED)]
+    found = pl.DataFrame(schema=_JUDGED)
     if read := list(near.values()):
         comparison = Comparison([phrase.built for phrase in read], business, language)
         reading = Reading(read, business, language)
-        tables += [_judged(comparison, reading, read[slice(*span)], language) for span in spans(len(read), _BATCH)]
-    found = pl.concat(tables).with_columns(row=pl.Series(list(near), dtype=pl.UInt32))
+
+        def judged(some: list[Phrase]) -> pl.DataFrame:
+            return pl.concat(_judged(comparison, reading, some[a:b], language) for a, b in spans(len(some), _BATCH))
+
+        found = judged(read)
+        if plainer := reading.without_makes(read, found):
+            again = judged(list(plainer.values()))
+            found = found.with_columns(
+                found[name].scatter(list(plainer), again[name]) for name in ("product", "makers")
+            )
+    found = found.with_columns(row=pl.Series(list(near), dtype=pl.UInt32))
     rows = phrases.select("volume", "intent", "excused", "barred").with_row_index("row")
     rows = rows.join(found, "row", "left", maintain_order="left")
     rows = rows.with_columns(makers=pl.col("makers") * ~pl.col("excused"))

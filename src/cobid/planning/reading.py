@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
+from dataclasses import replace
 from itertools import chain, groupby
 from operator import itemgetter
 
 import numpy as np
+import polars as pl
 
 from cobid.core.arrays import Array
 from cobid.planning.cross_encoder import Reader, chances, phrase_words
@@ -55,10 +57,27 @@ class Reading:
                 makers[row], names[row] = named.max(initial=0), _name(phrases[row], named)
         return product, makers, [names[row] for row in range(len(matches))]
 
+    def without_makes(self, phrases: list[Phrase], judged: pl.DataFrame) -> dict[int, Phrase]:
+        """By number, a repairer's phrases less the make of the thing to be mended. `judged` has `offer, maker, makers`.
+
+        `miele oven repair` fits as well as `oven repair` does. A make is a name in repairs of several offers.
+        """
+        repairs = [self._mends and any(map(_SERVICES.match, words_in(phrase.built))) for phrase in phrases]
+        named = pl.Series(repairs) & (pl.col("makers") > 1 / (1 + _AS_MAKE))
+        makes = set(judged.filter(named).filter(pl.n_unique("offer").over("maker") > 1)["maker"])
+        rows = enumerate(zip(phrases, repairs, judged["maker"], strict=True))
+        return {number: _without(phrase, make) for number, (phrase, repair, make) in rows if repair and make in makes}
+
     def _words(self, text: str) -> Run:
         """In the business's own spelling."""
         respelt = self._business.spellings.respelt([(phrase_words(text, self._language), "")])
         return words_in(closed_up(respelt, self._own, self._language))
+
+
+def _without(phrase: Phrase, name: str) -> Phrase:
+    built = [(tuple(word for word in run if word not in name.split()), before) for run, before in phrase.built]
+    text = f" {phrase.text} ".replace(f" {name} ", " ").strip()
+    return replace(phrase, text=text, built=[(run, before) for run, before in built if run] or phrase.built)
 
 
 def _name(words: Run, named: Array) -> str | None:
