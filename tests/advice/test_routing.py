@@ -181,3 +181,13 @@ def test_an_ad_group_that_has_stopped_gets_no_keyword_and_terms_says_so(account_
     assert "small oak desk" in adds(until(index))
     assert adds(stopped := until(index, Desks=10)) == {}
     assert "has stopped getting searches" in stopped.terms().filter(term="small oak desk")["because"].item()
+
+
+@pytest.mark.parametrize(("price", "campaign"), [(110, "Desks"), (50, "Auto - exact")])
+def test_on_amazon_a_winner_does_not_move_to_a_lookalike_group_with_another_price(account_of, price, campaign):
+    automatic = [("Auto", "Desk", None, query, 30, 30, 6) for query in ("oak desk", "small oak desk")]
+    plural = ("Desks", "Oak", "[oak desk]", "oak desks", 30, 30, 3)
+    tables = account_of([DESKS, plural, LAMPS, *automatic], "amazon").accounts.tables
+    value = pl.col("conversions") * pl.when(campaign="Desks").then(price).otherwise(100)
+    index = cobid.Index(replace(tables, searches=tables.searches.with_columns(value=value)))
+    assert adds(index, "campaign")["small oak desk"] == [campaign]

@@ -18,6 +18,7 @@ _ALIKE = 0.5  # the cosine of two ad groups' searches from which they may advert
 _NEARLY_AS_ALIKE = 0.9
 _FEW_SALES = 8
 _SELLS_AS_WELL = 0.5  # of the conversions that an ad group would have had at the rate of another
+_OTHER_PRICE = 1.5  # an ad group whose usual sale is this many times another's sells another product
 _MANY_NAMES = 3  # an ad group that bids on this many rivals is for any rival
 
 
@@ -116,7 +117,7 @@ def same_products(account: Account) -> pl.DataFrame:
 
     `sure` is where the files name the product. Without that, ad groups with much the same searches may share one. It is
     `likely` unless another source of the same sort resembles `group` clearly more, or `group` sells far less for its
-    clicks.
+    clicks, or at another price.
     """
     groups = groups_of(account)
     products = pl.concat(
@@ -139,12 +140,16 @@ def same_products(account: Account) -> pl.DataFrame:
     both_known = pl.all_horizontal(pl.col("source", "group").is_in(products["group"].implode()))
     guessed = pl.concat(pairs).filter(pl.col("source") != pl.col("group"), ~both_known)
     closest = pl.max("likeness").over("group", pl.lit(groups["automatic"]).gather("source"))
-    figures = numbered(account, forecasts(account)).group_by("group").agg(pl.sum("clicks", "conversions"))
-    figures = groups.select("group").join(figures, "group", "left", maintain_order="left").fill_null(0)
-    clicks, sales = pl.lit(figures["clicks"]), pl.lit(figures["conversions"])
+    price = (pl.col("value") / pl.col("conversions")).filter(pl.col("conversions") > 0, pl.col("value") > 0)
+    figures = numbered(account, forecasts(account)).group_by("group")
+    figures = figures.agg(pl.sum("clicks", "conversions"), price=pl.when(price.len() > 1).then(price.median()))
+    figures = groups.select("group").join(figures, "group", "left", maintain_order="left")
+    clicks, sales = (pl.lit(figures[name].fill_null(0)) for name in ("clicks", "conversions"))
+    dearer = pl.lit(figures["price"]).gather("group") / pl.lit(figures["price"]).gather("source")
     surely = (sales - sales.sqrt()).clip(0) / clicks.clip(1)  # the rate, less its standard error
     expected = clicks.gather("group") * surely.gather("source")
     sells = sales.gather("group") + 1 >= _SELLS_AS_WELL * (expected + 1)
     likely = (pl.col("likeness") >= _NEARLY_AS_ALIKE * closest) & sells
+    likely &= dearer.is_between(1 / _OTHER_PRICE, _OTHER_PRICE).fill_null(True)
     guessed = guessed.select("source", "group", sure=False, likely=likely)
     return pl.concat([sure.with_columns(sure=True, likely=True), guessed])
