@@ -120,11 +120,17 @@ def kept(wordings, fits):
         ("Motorcycle gear store carrying helmets.", {"motorcycle gear", "helmets"}),
         ("Our mechanics repair dryers and ovens of all makes.", {"dryers repair", "ovens repair"}),
         ("Book Caribbean, Alaska and Baltic cruises.", {"caribbean cruises", "alaska cruises"}),
+        ("A furniture store. You'll find sofas and beds.", {"sofas", "beds"}),
         ("Light up with solar lanterns.", {"solar lanterns"}),
     ],
 )
 def test_the_ways_in_which_a_description_lists_its_offers(text, expected):
     assert expected <= offers(text, sorted(expected))
+
+
+def test_a_range_of_occasions_is_no_offer():
+    text = "From the first day of school to the morning commute, we have backpacks."
+    assert offers(text, ["backpacks", "school", "morning commute"]) == {"backpacks"}
 
 
 def test_a_head_terms_plural_and_other_spelling_are_head_terms_too():

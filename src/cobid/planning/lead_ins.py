@@ -35,7 +35,9 @@ _AND = "(?:and|und|en|et|y|e)"
 # A service of two words or more ends the reach of a place: `plumber in leeds, boiler repair`.
 _AFTER_A_PLACE = re.compile(r"(\b(?:in|near|across|around|throughout) [^,:]+),(?= \w+ (?!(?:and|or|und|oder) )\w+)")
 # Both ends of a range are sold: `everything from paint to brushes`.
-_RANGE = re.compile(r"(?:^|\b(?:everything|anything|ranging) |(?<=s), )from (?!\W?\d)((?:[^ ,:]+ ){1,6}?)to ")
+_RANGE = re.compile(
+    r"(?:^|\b(?:everything|anything|ranging) |(?<=s), )from (?!\W?\d|the |your )((?:[^ ,:]+ ){1,6}?)to "
+)
 _NEW_CLAUSE = re.compile(
     r"[:;–—]| - |\b(?:we|wir|wij|nous|plus|as well as|along with|together with|sowie|ainsi que|así como|bem como)\b"
     r"|(?:(?<=for rent)|(?<=for sale)|(?<=for hire))(?:,| and )"

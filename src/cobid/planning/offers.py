@@ -33,7 +33,7 @@ _READING = "Reading about the business"
 _SELLING = re.compile(
     r"\b(?:(?:sell|offer|make|provide|handle|stock|ship|manufacture|include)s?|(?:sell|offer|provid|mak|includ)ing|buy"
     r"|discover|installs|builds|delivers|(?:(?<=store )|(?<=shop )|(?<=er )|(?<=ist ))(?:carry|stock|supply|deliver)ing"
-    r"|range has|^(?:find|book|compare|order|shop)"
+    r"|you(?:['’]ll| will| can) find|range has|^(?:find|book|compare|order|shop)"
     r"|(?:with|use|try) our|we (?:also )?(?:supply|find|carry(?! on)|do|build|have|design|create|craft|weave|produce"
     r"|import|deliver|run)(?! and )) "
 )
@@ -59,6 +59,7 @@ _SHOP_TALK = [
     *("free shipping", "fast delivery", "free trial", "free quote", "best prices", "special offer", "same day service"),
     *("family owned", "years of experience", "licensed and insured", "high quality", "money back guarantee"),
     *("customer reviews", "contact us", "book now", "sign up", "privacy policy", "accept cookies", "big brands"),
+    "nationwide delivery",
 ]
 
 
