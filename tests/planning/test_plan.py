@@ -315,3 +315,20 @@ def test_in_a_short_list_a_synonym_is_weighed_though_it_shares_no_word():
     table, _ = planned(["couch for sale", "sofas", "tax return"], text="We sell sofas.", left_out=True)
     fit = dict(table.select("keyword", "fit").rows())
     assert fit["sofas"] > fit["couch for sale"] > 0.25 > fit["tax return"]
+
+
+def test_a_make_that_the_description_lists_is_not_called_another_firm():
+    phrases = ["headphones", "wireless headphones", "sennheiser headphones", "sennheiser wireless headphones"]
+    table = planned(phrases, text="We sell headphones from Sennheiser and Sony.")[0].filter(action="add")
+    assert "sennheiser headphones" in table["keyword"]
+    assert not table["because"].str.contains("another firm").any()
+
+
+@pytest.mark.parametrize(
+    ("keywords", "name"),
+    [(["are rug", "large rug"], "Large Rug"), (["over ear headphones", "over-ear headphones", "over-ear set"], "Over")],
+)
+def test_a_name_has_no_slip_and_no_word_twice(keywords, name):
+    rows = pl.DataFrame({"label": 0, "keyword": keywords})
+    found = group_names(rows.with_columns(name=pl.lit(None, pl.String), place=pl.lit(None, pl.String)), ENGLISH)[0]
+    assert found.startswith(name) and found.lower().count("over") <= 1

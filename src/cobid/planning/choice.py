@@ -21,11 +21,12 @@ from cobid.terms.meanings import meanings_of
 from cobid.terms.places import places_of
 from cobid.text import Language
 from cobid.text.mentions import mentions
+from cobid.text.tokenise import words
 
 IN_DOUBT = "it may not be a search for"
 _CLOSE, _NEAR = 0.25, 0.1  # the fit from which a phrase is in doubt, and one with the wrong intent might bring up an ad
 _LIKELY_A_NAME, _SURE_OF_A_NAME = 0.5, 0.8
-_MAY_BE_A_MAKER = 0.1  # `terms` may take a word of the trade for a name, so the plan's own judgement must allow it
+_MAY_BE_A_MAKER = 0.1  # where `terms` is in doubt of a name, the plan's own judgement must allow it
 _NOT_BUYERS = {
     "jobs": "it looks for a job",
     "support": "it looks for support",
@@ -72,7 +73,7 @@ def chosen(
         _names(rows.filter(pl.col("left_out").is_null())["keyword"], profile), "keyword", "left", maintain_order="left"
     )
     if sentences or seeds:
-        rows = _without_firms(rows, profile, language)
+        rows = _without_firms(_with_makes(rows, [*sentences, *seeds], language), profile, language)
     rows = _leave_out(rows, pl.col("barred"), pl.lit("your profile leaves it out"), "barring")
     return _leave_out(rows, pl.col("refused").is_not_null(), pl.col("refused"))
 
@@ -88,8 +89,20 @@ def _leave_out(
     )
 
 
+def _with_makes(rows: pl.DataFrame, said: Sequence[str], language: Language) -> pl.DataFrame:
+    """A make that the business says it sells is no `rival`, and nor is that of a thing to be mended."""
+    name, first = pl.col("name"), pl.col("name").str.split(" ").list.first()
+    of_the_trade = (first != name) & pl.col("offer").str.contains(first, literal=True)  # `solar` in `solar city`
+    own = {language.stem(word) for text in said for word in words(text)}
+    given = [word for word in rows.select(first.drop_nulls().unique()).to_series() if language.stem(word) in own]
+    sold = (first.is_in(given) & ~of_the_trade).fill_null(False)
+    return rows.with_columns(
+        name=pl.when(sold).then(first).otherwise(name), rival=~sold & ~pl.col("repair") & pl.col("rival")
+    )
+
+
 def _without_firms(rows: pl.DataFrame, profile: Profile, language: Language) -> pl.DataFrame:
-    rival = pl.lit(pl.Series(mentions(rows["keyword"], profile.rivals, language))) & ~pl.col("excused")
+    rival = (pl.col("rival") | pl.Series(mentions(rows["keyword"], profile.rivals, language))) & ~pl.col("excused")
     firm = pl.when(rival | (pl.col("makers") >= _MAY_BE_A_MAKER)).then("firm")
     found = pl.when(pl.col("left_out").is_null()).then(pl.coalesce(firm, pl.when(~pl.col("fits")).then("maker")))
     if named := rows.select(found).to_series().drop_nulls().to_list():

@@ -44,7 +44,7 @@ _BATCH = 10_000
 _JUDGED: dict[str, Any] = {
     **dict.fromkeys(("wording", "offer", "stray", "maker"), pl.String),
     **dict.fromkeys(("product", "makers"), pl.Float64),
-    **dict.fromkeys(("stated", "seed", "lacks_key"), pl.Boolean),
+    **dict.fromkeys(("stated", "seed", "lacks_key", "repair"), pl.Boolean),
 }
 
 
@@ -53,6 +53,7 @@ def fits(phrases: pl.DataFrame, built: list[Runs], business: Business, language:
 
     `stray` is a word that makes it another thing. `product` is the chance that it asks for the right thing, and
     `makers` that it asks for another firm's, whose name is `maker`. That counts against it unless it is `excused`.
+    `repair` is true where it asks a repairer to mend something.
     """
     near = near_phrases(phrases, built, business, language, every=phrases.height <= _ALL_READ)
     found = pl.DataFrame(schema=_JUDGED)
@@ -75,8 +76,9 @@ def fits(phrases: pl.DataFrame, built: list[Runs], business: Business, language:
     rows = rows.with_columns(makers=pl.col("makers") * ~pl.col("excused"))
     # The model reads a plural a little differently from its singular, but a platform takes them for one search.
     fit = (pl.col("product") * (1 - pl.col("makers"))).mean().over("wording", "intent").fill_null(0)
-    rows = rows.with_columns(fit=fit).with_columns(pl.col("stated", "seed", "lacks_key").fill_null(False))
-    return rows.select(kept(rows).alias("fits"), pl.col("fit").round(2), "offer", "stray", "product", "makers", "maker")
+    rows = rows.with_columns(fit=fit).with_columns(pl.col(pl.Boolean).fill_null(False))
+    told = "offer", "stray", "product", "makers", "maker", "repair"
+    return rows.select(kept(rows).alias("fits"), pl.col("fit").round(2), *told)
 
 
 def kept(rows: pl.DataFrame) -> pl.Series:
@@ -145,6 +147,6 @@ def _judged(comparison: Comparison, reading: Reading, phrases: list[Phrase], lan
         said = not match.added and not match.missing and match.in_order and match.phrase.intent != "research"
         plain = said and match.offer.stated, said and match.offer.source == "seed"
         named = wording, match.offer.text, comparison.stray(match), maker[number]
-        return *named, product[number], makers[number], *plain, lacks_key[number]
+        return *named, product[number], makers[number], *plain, lacks_key[number], reading.is_repair(match.phrase)
 
     return pl.DataFrame([verdict(*one) for one in enumerate(matches)], _JUDGED, orient="row")

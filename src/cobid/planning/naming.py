@@ -56,17 +56,19 @@ def _names(keywords: list[str], language: Language) -> Iterator[str]:
     typical = {stem: times / len(keywords) - _TYPICAL for stem, times in uses.items()}
     spelt = Counter(word for keyword in keywords for word in keyword.split())
 
-    def rank(keyword: str) -> tuple[float, int, int]:
+    def rank(keyword: str) -> tuple[bool, float, int, int]:
         pieces = keyword.split()
         return (
+            len(pieces) == 2 and not all(map(stems, pieces)),  # a small word there is mostly a slip: `are rug`
             -round(sum(typical[stem] for stem in sorted(has[keyword])), 6),
             len(pieces),
             -sum(map(spelt.__getitem__, pieces)),
         )
 
     ranked = sorted(keywords, key=rank)
-    commonest = {frozenset(stems(word)): word for word, _ in reversed(spelt.most_common())}
-    pieces = [commonest[frozenset(stems(word))] if stems(word) else word for word in ranked[0].split()]
+    forms = {word: (frozenset(stems(word)), len(words(word))) for word in spelt}  # `over-ear` is no form of `ear`
+    commonest = {forms[word]: word for word, _ in reversed(spelt.most_common())}
+    pieces = [commonest[forms[word]] if stems(word) else word for word in ranked[0].split()]
     wanted = [at for at, piece in enumerate(pieces) if any(typical.get(stem, -1) >= 0 for stem in stems(piece))]
     if wanted and len(wanted) < len(has[ranked[0]]):
         yield _titled(" ".join(pieces[wanted[0] : wanted[-1] + 1]), language)

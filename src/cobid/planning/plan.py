@@ -59,7 +59,7 @@ def plan(parts: "Parts", options: PlanOptions) -> pl.DataFrame:
 
     keywords = ad_groups(keywords, language, options.groups).with_columns(action=pl.lit("add"), campaign=pl.lit(""))
     keywords = with_bids(keywords, next(iter(parts.accounts)).platform)
-    campaign = new_campaign(parts.tables, options.campaign, group_totals(keywords)["ad_group"][0])
+    campaign = new_campaign(parts.tables, options.campaign, group_totals(keywords)["ad_group"][0].split(" (")[0])
     keywords = keywords.with_columns(campaign=pl.lit(campaign))
     starters = starter_negatives(left_out, keywords, _never_blocked(said, seeds, profile), language)
     keywords = keywords.with_columns(match_types(keywords, left_out, starters), because=_reason())

@@ -52,17 +52,21 @@ class Reading:
             product[some], firms = chances(reader, passage, [phrases[row] for row in some])
             for row, named in zip(some, firms, strict=True):
                 named *= [self._language.stem(word) not in self._no_firms for word in phrases[row]]
-                if self._mends and any(map(_SERVICES.match, phrases[row])):  # `miele oven repair` names the oven's make
+                if self.is_repair(matches[row].phrase):  # `miele oven repair` names the oven's make
                     named /= named + _AS_MAKE * (1 - named)
                 makers[row], names[row] = named.max(initial=0), _name(phrases[row], named)
         return product, makers, [names[row] for row in range(len(matches))]
+
+    def is_repair(self, phrase: Phrase) -> bool:
+        """Whether the business mends things, and the phrase asks for that."""
+        return self._mends and any(map(_SERVICES.match, words_in(phrase.built)))
 
     def without_makes(self, phrases: list[Phrase], judged: pl.DataFrame) -> dict[int, Phrase]:
         """By number, a repairer's phrases less the make of the thing to be mended. `judged` has `offer, maker, makers`.
 
         `miele oven repair` fits as well as `oven repair` does. A make is a name in repairs of several offers.
         """
-        repairs = [self._mends and any(map(_SERVICES.match, words_in(phrase.built))) for phrase in phrases]
+        repairs = list(map(self.is_repair, phrases))
         named = pl.Series(repairs) & (pl.col("makers") > 1 / (1 + _AS_MAKE))
         makes = set(judged.filter(named).filter(pl.n_unique("offer").over("maker") > 1)["maker"])
         rows = enumerate(zip(phrases, repairs, judged["maker"], strict=True))
