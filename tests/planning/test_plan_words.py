@@ -121,6 +121,8 @@ def kept(wordings, fits):
         ("Our mechanics repair dryers and ovens of all makes.", {"dryers repair", "ovens repair"}),
         ("Book Caribbean, Alaska and Baltic cruises.", {"caribbean cruises", "alaska cruises"}),
         ("A furniture store. You'll find sofas and beds.", {"sofas", "beds"}),
+        ("We sell soap making kits and speaker carrying cases.", {"soap making kits", "speaker carrying cases"}),
+        ("Electronics repair in Denver.", {"electronics repair"}),
         ("Light up with solar lanterns.", {"solar lanterns"}),
     ],
 )

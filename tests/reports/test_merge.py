@@ -203,3 +203,11 @@ def test_a_campaign_for_another_region_is_no_renamed_one(write):
     north = paid(write, "2026-05-01 - 2026-05-30", ["North,Tents"])
     south = paid(write, "2026-05-08 - 2026-06-06", ["South,Tents"], cents=7)
     assert set(read_tables([north, south]).searches["campaign"]) == {"North", "South"}
+
+
+def test_a_former_name_may_be_given_to_another_campaign(write):
+    first = paid(write, "2026-05-01 - 2026-05-30", ["Old,Tents"])
+    second = paid(write, "2026-05-08 - 2026-06-06", ["Camping,Tents"])
+    third = paid(write, "2026-07-01 - 2026-07-30", ["Camping,Tents", "Old,Stoves"], cents=7)
+    places = read_tables([first, second, third]).searches["campaign", "ad_group"].rows()
+    assert set(places) == {("Camping", "Tents"), ("Old", "Stoves")}

@@ -31,8 +31,10 @@ _ALIKE = 0.6
 _READING = "Reading about the business"
 # The verb before what is sold is no part of it.
 _SELLING = re.compile(
-    r"\b(?:(?:sell|offer|make|provide|handle|stock|ship|manufacture|include)s?|(?:sell|offer|provid|mak|includ)ing|buy"
-    r"|discover|installs|builds|delivers|(?:(?<=store )|(?<=shop )|(?<=er )|(?<=ist ))(?:carry|stock|supply|deliver)ing"
+    r"\b(?:(?:sell|offer|make|provide|handle|stock|ship|manufacture|include)s?|(?:sell|offer|provid|includ)ing|buy"
+    r"|discover|installs|builds|delivers"
+    r"|(?:(?<=store )|(?<=shop )|(?<=retailer )|(?<=business )|(?<=company )|(?<=ist ))"  # not `soap making kits`
+    r"(?:mak|carry|stock|supply|deliver)ing"
     r"|you(?:['’]ll| will| can) find|range has|^(?:find|book|compare|order|shop)"
     r"|(?:with|use|try) our|we (?:also )?(?:supply|find|carry(?! on)|do|build|have|design|create|craft|weave|produce"
     r"|import|deliver|run)(?! and )) "
@@ -49,7 +51,7 @@ _ACROSS = re.compile(r"\b(?:across|throughout)\b")  # a place follows
 _FITTING = re.compile(r"\b(?:(?:that|which|to) fits?|compatible with)\b")  # what follows is not sold
 # Each thing in the list after one of these verbs is mended, and not sold.
 _MENDED = re.compile(
-    r"(?:\b(?:we|to|also|\w+(?:ers|ians|ics)) |(?<!, )\band (?=fix)|^)"
+    r"(?:\b(?:we|to|also|our (?:\w+ )?\w+(?:ers|ians|ics)) |(?<!, )\band (?=fix)|^)"
     r"(?:service and |install and )?(?:fix|repair|mend)(?:(?:, \w+)*,? (?:and|&) \w+)? ([^.:;]+)"
 )
 _MAKES = re.compile(r" (?:of|from|by) (?:all|any|every)\b.*")

@@ -54,13 +54,13 @@ def _only_in(these: pl.DataFrame, those: pl.DataFrame, place: Sequence[str]) -> 
 
 def _rename(reports: Sequence[Report], latest: Report, old: dict[str, str], new: str) -> None:
     *_, name = old
+    renamed = pl.when(**old).then(pl.lit(new)).otherwise(name).alias(name)
     for report in reports:
         if report.layout.platform in (latest.layout.platform, None):
             for table, rows in report.tables.items():
-                if old.keys() <= set(rows.columns):
-                    report.tables[table] = rows.with_columns(
-                        pl.when(**old).then(pl.lit(new)).otherwise(name).alias(name)
-                    )
+                # In a table that has both names, the old one is another place's by now.
+                if old.keys() <= set(rows.columns) and rows.filter(**old | {name: new}).is_empty():
+                    report.tables[table] = rows.with_columns(renamed)
     record = pl.DataFrame([old | {name: new, "former": old[name]}])
     latest.tables["renames"] = pl.concat([latest.tables.get("renames", record.clear()), record], how="diagonal")
     note(
