@@ -332,3 +332,9 @@ def test_a_name_has_no_slip_and_no_word_twice(keywords, name):
     rows = pl.DataFrame({"label": 0, "keyword": keywords})
     found = group_names(rows.with_columns(name=pl.lit(None, pl.String), place=pl.lit(None, pl.String)), ENGLISH)[0]
     assert found.startswith(name) and found.lower().count("over") <= 1
+
+
+def test_what_the_description_rules_out_is_not_bought():
+    wanted = ["solar panels", "solar panel cost"]
+    found = kept([*wanted, "solar panel lease", "leases"], text="We install solar panels. No leases.")
+    assert found == set(wanted)

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from cobid.planning import fit
+from cobid.planning.denials import without_denials
 from cobid.planning.lead_ins import clauses
 from cobid.planning.offers import business_of
 from cobid.planning.page import sentences
@@ -200,3 +201,21 @@ def test_a_preposition_may_lead_in_to_the_offer(code, text, thing):
 )
 def test_a_place_does_not_reach_the_services_listed_after_it(sentence, expected):
     assert clauses(sentence, language_of("en")) == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "denied"),
+    [
+        ("en", "We install solar panels. No leases, no DIY kits.", ["leases", "diy kits"]),
+        ("en", "We repair fridges and do not do AC work.", ["ac"]),
+        ("en", "Curtains of all kinds. We don’t carry shower curtains or rods.", ["shower", "rods"]),
+        ("en", "We sell all bikes except electric bikes, but we repair them all.", ["electric"]),
+        ("en", "No contract phones.", []),
+        ("en", "No credit check loans for everyone. Apply today.", []),
+        ("en", "Cases that do not crack. We make phone cases.", []),
+        ("de", "Wir bauen Treppen, aber keine Zäune.", ["zäune"]),
+        ("es", "Vendemos zapatos. No vendemos botas ni sandalias.", ["botas", "sandalias"]),
+    ],
+)
+def test_what_a_description_rules_out(code, text, denied):
+    assert list(map(" ".join, without_denials(sentences(text), language_of(code))[1])) == denied

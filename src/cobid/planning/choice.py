@@ -11,6 +11,7 @@ from cobid.account.accounts import Accounts
 from cobid.core.messages import Fix
 from cobid.core.progress import note
 from cobid.options.profile import Profile
+from cobid.planning.denials import ruled_out, without_denials
 from cobid.planning.fit import FIT, fits
 from cobid.planning.offers import business_of
 from cobid.planning.wording import runs, words_in
@@ -54,12 +55,15 @@ def chosen(
     `telling` has the words by which a negative could block one that is left out.
     """
     texts = phrases["keyword"]
+    sentences, denied = without_denials(sentences, language)
     rows = with_intents_and_places(phrases, profile, language)
     rows = rows.with_columns(left_out=pl.lit(None, pl.String), telling=pl.lit(None, pl.String))
     if sentences or seeds:
         rows = _fitting(rows, sentences, seeds, profile, language)
     else:
         rows = rows.with_columns(pl.lit(None, kind).alias(name) for name, kind in FIT.items())
+    asked = pl.lit(ruled_out(texts, denied, language))
+    rows = _leave_out(rows, asked.is_not_null() & ~texts.is_in(list(seeds)), pl.format("you do not offer `{}`", asked))
     far = pl.format("it names {}, outside your area", "place")
     if profile.area:
         rows = _leave_out(rows, ~pl.col("served"), far, "place_words")

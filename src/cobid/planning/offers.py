@@ -45,7 +45,8 @@ _NO_PART = re.compile(
     r"|made to (?:measure|order)|small business|\w+[ -](?:run|owned)(?= )"
     r"|(?:made|built|\w{3,}[^e]ed)(?= (?:with|from|by|in|to|for|against|on) )"
     r"|(?:shop|store|boutique|showroom|dealer(?:ship)?|retailer|wholesaler|distributor|manufacturer|broker|company"
-    r"|specialist|supplier|installer(?= of))(?= (?:in|with|for|of) | ?[.,:]|$)|(?:too|as well)(?=[.,!]|$))"
+    r"|specialist|supplier|installer(?= of))(?= (?:in|with|for|of) | ?[.,:]|$)|"
+    r"(?:too|as well|(?<=s )(?:fast|today|now))(?=[.,!]|$))"
 )
 _ACROSS = re.compile(r"\b(?:across|throughout)\b")  # a place follows
 _FITTING = re.compile(r"\b(?:(?:that|which|to) fits?|compatible with)\b")  # what follows is not sold
