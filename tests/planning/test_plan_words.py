@@ -219,3 +219,9 @@ def test_a_place_does_not_reach_the_services_listed_after_it(sentence, expected)
 )
 def test_what_a_description_rules_out(code, text, denied):
     assert list(map(" ".join, without_denials(sentences(text), language_of(code))[1])) == denied
+
+
+def test_the_makes_that_a_repairer_lists_are_no_offers():
+    text = "Washing machine and fridge repair. Samsung, Whirlpool and Bosch are all serviced."
+    found = offers(text, ["samsung fridge repair", "bosch washing machine repair", "whirlpool"])
+    assert {"fridge repair", "washing machine repair"} <= found and not found & {"samsung", "whirlpool", "bosch"}

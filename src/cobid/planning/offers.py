@@ -17,7 +17,7 @@ from cobid.planning.lead_ins import clauses, without_lead_ins
 from cobid.planning.model import sentence_model, unit
 from cobid.planning.spellings import Spellings
 from cobid.planning.verbs import verbs_in, without_verbs
-from cobid.planning.wording import Run, Runs, content_words, head_of, runs, words_in
+from cobid.planning.wording import MENDS, Run, Runs, content_words, head_of, runs, words_in
 from cobid.terms.kinds.words import word_classes
 from cobid.text import Language
 
@@ -27,7 +27,7 @@ _LONGEST, _MOST_OFFERS = 3, 40
 _SOLD, _LISTED, _WEAKEST, _STRONG = 0.15, 0.3, 0.4, 0.75
 _LATER = 0.85
 _TOO_COMMON, _DESCRIBES = 4.9, 0.6  # a Zipf frequency, and the chance of being a modifier
-_ALIKE = 0.6
+_ALIKE, _A_THING = 0.6, 0.5
 _READING = "Reading about the business"
 # The verb before what is sold is no part of it.
 _SELLING = re.compile(
@@ -135,12 +135,20 @@ def business_of(
     if not found and not offers:  # the product may follow a preposition after all: `light your yard with lanterns`
         loose = [one._replace(built=[(run, "") for run, _ in one.built]) for one in read.values()]
         found = [*_key_phrases(_candidates(loose, searched, language), whole, language)]
-    for offer in found:
+    for offer in _without_makes(found, language):
         offers.setdefault(offer.words, offer)
     offered = {language.stem(word) for words in offers for word in words}
     naming = {text: words for text, words in said.items() if not offered.isdisjoint(map(language.stem, words))}
     read_as = passages({text: sentences[text] for text in sentences if text in naming} or sentences, seeds, language)
     return Business(list(offers.values()), frozenset().union(*naming.values()), whole, read_as, spellings, offered)
+
+
+def _without_makes(offers: list[Offer], language: Language) -> list[Offer]:
+    """A repairer that lists `LG, Bosch and Miele` does not sell them. One word is its offer only if it is a thing."""
+    if not any(MENDS.match(word) for offer in offers for word in offer.words[1:]):
+        return offers
+    things = word_classes(pl.Series([offer.text for offer in offers]), language)["is_thing"] >= _A_THING
+    return [offer for offer, thing in zip(offers, things, strict=True) if thing or len(offer.words) > 1]
 
 
 class _Sentence(NamedTuple):
@@ -178,7 +186,8 @@ def _things_in(sentence: str, language: Language) -> Runs:
         joint = ",? (?:and|or|&) " + "|, " * bool(shared)
         joined = re.search(rf"{re.escape(one[-1])}(?<!s)(?:{joint}){re.escape(other[0])}", sentence)
         in_a_list = bool(shared)
-        shared = (shared or other[1:]) if joined and (len(one) == 1 or one[-1].endswith("ed")) else ()
+        needs_a_head = len(one) == 1 or one[-1].endswith("ed") or MENDS.match(other[-1])
+        shared = (shared or other[1:]) if joined and needs_a_head else ()
         if shared and not in_a_list:
             word, first, last = embeddings(pl.Series([one[-1], other[0], shared[-1]]), language, _READING)
             shared = shared if word @ first > word @ last - 0.15 else ()  # not `divorce and child custody`

@@ -13,12 +13,11 @@ from cobid.core.arrays import Array
 from cobid.planning.cross_encoder import Reader, chances, phrase_words
 from cobid.planning.fit_features import Match, Phrase
 from cobid.planning.offers import Business
-from cobid.planning.wording import FOR, Run, closed_up, words_in
+from cobid.planning.wording import FOR, MENDS, Run, closed_up, words_in
 from cobid.text import Language
 
 _GOES_WITH = 0.02  # the share of its phrases in which a name follows `for`, if the product is for it
-_MENDS = re.compile("repair|fix$|r[eé]par|ripar|consert|herstel")  # how a word for mending begins
-_SERVICES = re.compile(f"{_MENDS.pattern}|servi[cçz]|kundendienst")
+_SERVICES = re.compile(f"{MENDS.pattern}|servi[cçz]|kundendienst")
 _AS_MAKE = 30  # how many times likelier it is that a name is no rival's in a search for a repair
 
 
@@ -28,7 +27,7 @@ class Reading:
         self._business, self._language, stem = business, language, language.stem
         stems = [set(map(stem, passage)) for passage in business.passages]
         self._own = set[str]().union(*stems)
-        self._mends = any(map(_MENDS.match, business.words))
+        self._mends = any(map(MENDS.match, business.words))
         # A long page has many passages, and a phrase is read beside the first that names its offer.
         self._passage = {
             offer: business.passages[np.argmax([len(has.intersection(map(stem, offer.words))) for has in stems])]

@@ -23,6 +23,7 @@ _PREPOSITIONS = {
 # Languages that name the thing first, with the word that ties the rest to it: `clases de español`.
 _HEAD_FIRST = {"fr": "de d du des", "es": "de del", "pt": "de do da dos das", "it": "di d del della"}
 FOR, WITH = {"for", "für", "fuer", "voor", "pour", "para", "per"}, {"with", "mit", "met", "avec", "con", "com"}
+MENDS = re.compile("repair|fix$|r[eé]par|ripar|consert|herstel")  # how a word for mending begins
 _DENIALS = {"not", "dont", "without", "ohne", "nicht", "keine", "zonder", "geen", "sans", "sin", "sem", "senza"}
 _PREFIX = re.compile(r"^\s*(?:under|over) (?:the )?(?=[a-z]+ [a-z])")  # no preposition: `under sink organizers`
 # Nor is the particle of a compound such as `carry on luggage` or `pull up bar`, which is read as one word.
