@@ -338,3 +338,16 @@ def test_what_the_description_rules_out_is_not_bought():
     wanted = ["solar panels", "solar panel cost"]
     found = kept([*wanted, "solar panel lease", "leases"], text="We install solar panels. No leases.")
     assert found == set(wanted)
+
+
+def test_a_far_city_is_left_out_though_a_village_in_the_area_has_its_name():
+    wanted = ["roof repair", "roof repair houston", "roof repair in dallas"]
+    assert kept([*wanted, "roof repair san diego"], text="We do roof repair in Texas.") == set(wanted)
+
+
+@pytest.mark.parametrize(
+    ("text", "places"), [("Roof repair from Denver.", 3), ("Roof repair from Denver, and in Boston.", 2)]
+)
+def test_where_a_business_is_from_adds_to_an_area_but_makes_none(text, places):
+    phrases = [f"roof repair in {town}" for town in ("denver", "boston", "seattle")]
+    assert kept(phrases, text=text) == set(phrases[:places])

@@ -28,6 +28,7 @@ IN_DOUBT = "it may not be a search for"
 _CLOSE, _NEAR = 0.25, 0.1  # the fit from which a phrase is in doubt, and one with the wrong intent might bring up an ad
 _LIKELY_A_NAME, _SURE_OF_A_NAME = 0.5, 0.8
 _MAY_BE_A_MAKER = 0.1  # where `terms` is in doubt of a name, the plan's own judgement must allow it
+_ALSO_WHERE = ["from", "between", "serving", "aus", "zwischen", "uit", "tussen", "entre", "desde", "tra"]
 _NOT_BUYERS = {
     "jobs": "it looks for a job",
     "support": "it looks for support",
@@ -67,9 +68,9 @@ def chosen(
     far = pl.format("it names {}, outside your area", "place")
     if profile.area:
         rows = _leave_out(rows, ~pl.col("served"), far, "place_words")
-    elif area := _area_in(sentences, profile, language):
-        outside = ~places_of(as_account(texts, replace(profile, area=area)), texts)["served"]
-        if (outside & rows["left_out"].is_null()).any():
+    if area := profile.area or _area_in(sentences, profile, language):
+        outside = ~places_of(as_account(texts, replace(profile, area=area)), texts, likely=True)["served"]
+        if not profile.area and (outside & rows["left_out"].is_null()).any():
             fix = Fix("If you serve more, give {area}.", "If you serve more, set the area in your profile.")
             note(f"The description names {'; '.join(area)}, so phrases that name other places are left out.", fix)
         rows = _leave_out(rows, pl.lit(outside), far)
@@ -160,10 +161,18 @@ def _names(texts: pl.Series, profile: Profile) -> pl.DataFrame:
 
 
 def _area_in(sentences: Mapping[str, float], profile: Profile, language: Language) -> list[str]:
-    """Where the description says that the business is: `classes in chicago` does, and `alaska cruises` does not."""
-    locative = "|".join(language.grammar.locatives.split())
-    wheres = [where for text in sentences for where in re.findall(rf"\b(?:{locative}) [^.;:!?]+", text) if locative]
-    # Each item of a list such as `in tampa, orlando and miami` is read alone, as a text yields one place.
-    items = [item.strip() for where in wheres for item in re.split(r",|&| (?:and|or|und|et|y|e) ", where)]
-    texts = pl.Series(items, dtype=pl.String)
-    return places_of(as_account(texts, profile), texts)["place"].drop_nulls().unique().sort().to_list() if items else []
+    """Where the description says that the business is: `classes in chicago` does, and `alaska cruises` does not.
+
+    `from leeds` may say where the goods come from, so it only adds to an area that is named in another way.
+    """
+    locatives = language.grammar.locatives.split()
+
+    def after(leads: list[str]) -> list[str]:
+        wheres = [found for text in sentences for found in re.findall(rf"\b(?:{'|'.join(leads)}) ([^.;:!?]+)", text)]
+        # Each item of a list such as `in tampa, orlando and miami` is read alone, as a text yields one place.
+        items = [item.strip() for where in wheres for item in re.split(r",|&| (?:and|or|und|et|y|e) ", where)]
+        texts = pl.Series([f"{locatives[0]} {item}" for item in items], dtype=pl.String)
+        return places_of(as_account(texts, profile), texts)["place"].drop_nulls().to_list() if items else []
+
+    area = after(locatives) if locatives else []
+    return sorted({*area, *after(_ALSO_WHERE)}) if area else []

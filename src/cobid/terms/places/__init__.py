@@ -14,17 +14,19 @@ from cobid.text.mentions import mentions
 _TOWN, _CITY, _METROPOLIS = 20_000, 50_000, 500_000  # inhabitants
 
 
-def places_of(account: Account, texts: pl.Series) -> pl.DataFrame:
+def places_of(account: Account, texts: pl.Series, *, likely: bool = False) -> pl.DataFrame:
     """`place`, `place_words` and `served` for each normalised text, in order.
 
     `place` is a label such as `Fresno, California`, and `place_words` are the words of the text that name it. Of
-    several places in one text, a served one is given first.
+    several places in one text, a served one is given first. With `likely`, a place is not served if its likeliest
+    reading is far from the area. That is enough to pass over a new keyword, and not enough to block a search.
     """
     area, found = area_of(account), _readings(account, texts)
     found = found.with_columns(
         inside=pl.col("id").is_in(area.inside.implode()),
         at_home=pl.col("country").is_in(area.countries),
         possible=pl.col("id").is_in(area.possible.implode()).any().over(SPAN),
+        stated=pl.col("id").is_in(area.stated.implode()).any().over(SPAN),
     )
     found = longest(found.filter(_is_meant(area)))
     found = found.filter(~pl.Series(mentions(found["words"], account.profile.brand, account.language)))
@@ -34,6 +36,8 @@ def places_of(account: Account, texts: pl.Series) -> pl.DataFrame:
     well_known = pl.col("qualified") | ((pl.col("doubt") == CLEAR) & (pl.col("population") >= _CITY))
     as_a_place = pl.col("qualified") | pl.col("cued") | ((AT_AN_END | (pl.col("level") == "region")) & area.local)
     outside = ~pl.col("possible") & well_known & as_a_place & area.closed
+    if likely:
+        outside = ~pl.col("id").is_in(area.possible.implode()) & ~pl.col("stated") & as_a_place & area.closed
     found = found.with_columns(served=pl.when("inside").then(True).when(outside).then(False))
     rank = pl.col("served").cast(pl.Int8).mul(2).fill_null(1)
     found = found.sort(rank, pl.col("level") == "town", "end", descending=True).unique("row", keep="first")
