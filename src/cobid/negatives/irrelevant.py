@@ -30,8 +30,8 @@ def irrelevant(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     """
     totals = terms.group_by("text").agg(pl.col("weight", "impressions").sum().round(6))
     unwanted = meanings(account).drop_nulls("unwanted").join(totals, "text")
-    ground = pl.col("unwanted")
-    unwanted = unwanted.sort(ground == "profile", "weight", "impressions", "text", descending=True)
+    unwanted_as = pl.col("unwanted")
+    unwanted = unwanted.sort(unwanted_as == "profile", "weight", "impressions", "text", descending=True)
     if "phrase" in account.rules.negative_match_types:
         found = unwanted.drop_nulls("telling").with_columns(match_type=pl.lit("phrase"))
     else:
@@ -42,7 +42,7 @@ def irrelevant(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     found = _with_reach(account, found.unique("negative", keep="first", maintain_order=True), terms)
 
     tells, may_pay, conversions = _tells(account), _may_pay(account), _rivals_figures(account)[1]
-    pure, review, rival = pl.col("pure") >= PURE, pl.lit("review"), ground == "rival"
+    pure, review, rival = pl.col("pure") >= PURE, pl.lit("review"), unwanted_as == "rival"
     # An account with many conversions has names by the hundred that cost it nothing.
     name = pure & (pl.col("named") >= PLAIN_RIVAL) & ((pl.col("weight") > 0) | (not tells))
     costly = (pl.col("over") > 1) & (pl.col("spent") >= _WATCHED)
@@ -51,7 +51,7 @@ def irrelevant(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
     stray = (pl.col("weight") == 0) | (borne_out & (pl.col("over") > OVERSPEND).fill_null(True))
     doubtful = (pl.col("cause") == "rival") & (pl.col("named") < PLAIN_RIVAL)
     verdict = (
-        pl.when(ground == "profile")
+        pl.when(unwanted_as == "profile")
         .then(pl.when(doubtful).then(review).otherwise(pl.lit("block")))
         .when(rival & pure & ("rival" in classes(account.profile.block)))
         .then(review)
@@ -59,11 +59,11 @@ def irrelevant(account: Account, terms: pl.DataFrame) -> pl.DataFrame:
         .then(pl.when(name & costly).then(pl.lit("watch")) if may_pay else pl.when(name).then(review))
         .when(may_pay & (pl.col("rivals") > 1 - PURE))  # no other cause may block them by the way
         .then(None)
-        .when(pl.when(ground == "off topic").then(stray).otherwise(pure))
+        .when(pl.when(unwanted_as == "off topic").then(stray).otherwise(pure))
         .then(review)
     )
     caution = pl.when(rival, conversions > 0).then(pl.lit(", though other firms' names have converted here"))
-    why = pl.when(ground == "off topic", match_type="phrase").then(_STRAY).otherwise("why")
+    why = pl.when(unwanted_as == "off topic", match_type="phrase").then(_STRAY).otherwise("why")
     found = found.select("negative", "match_type", why=why + caution.fill_null(""), verdict=verdict)
     return found.drop_nulls("verdict")
 

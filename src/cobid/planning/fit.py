@@ -21,7 +21,7 @@ from cobid.core.arrays import Array
 from cobid.core.threads import spans
 from cobid.planning.fit_features import Comparison, Match, Phrase
 from cobid.planning.offers import Business
-from cobid.planning.reading import Reading
+from cobid.planning.reading import Reading, without_makes
 from cobid.planning.wording import Runs, closed_up, words_in
 from cobid.terms.kinds.model import Model, stored
 from cobid.text import Language
@@ -65,7 +65,7 @@ def fits(phrases: pl.DataFrame, built: list[Runs], business: Business, language:
             return pl.concat(_judged(comparison, reading, some[a:b], language) for a, b in spans(len(some), _BATCH))
 
         found = judged(read)
-        if plainer := reading.without_makes(read, found):
+        if plainer := without_makes(read, found):
             again = judged(list(plainer.values()))
             found = found.with_columns(
                 found[name].scatter(list(plainer), again[name]) for name in ("product", "makers")

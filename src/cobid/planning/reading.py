@@ -60,21 +60,21 @@ class Reading:
         """Whether the business mends things, and the phrase asks for that."""
         return self._mends and any(map(_SERVICES.match, words_in(phrase.built)))
 
-    def without_makes(self, phrases: list[Phrase], judged: pl.DataFrame) -> dict[int, Phrase]:
-        """By number, a repairer's phrases less the make of the thing to be mended. `judged` has `offer, maker, makers`.
-
-        `miele oven repair` fits as well as `oven repair` does. A make is a name in repairs of several offers.
-        """
-        repairs = list(map(self.is_repair, phrases))
-        named = pl.Series(repairs) & (pl.col("makers") > 1 / (1 + _AS_MAKE))
-        makes = set(judged.filter(named).filter(pl.n_unique("offer").over("maker") > 1)["maker"])
-        rows = enumerate(zip(phrases, repairs, judged["maker"], strict=True))
-        return {number: _without(phrase, make) for number, (phrase, repair, make) in rows if repair and make in makes}
-
     def _words(self, text: str) -> Run:
         """In the business's own spelling."""
         respelt = self._business.spellings.respelt([(phrase_words(text, self._language), "")])
         return words_in(closed_up(respelt, self._own, self._language))
+
+
+def without_makes(phrases: list[Phrase], judged: pl.DataFrame) -> dict[int, Phrase]:
+    """By number, a repairer's phrases less the make of what is mended. `judged` has `repair, offer, maker, makers`.
+
+    `miele oven repair` fits as well as `oven repair` does. A make is a name in repairs of several offers.
+    """
+    named = judged.filter("repair", pl.col("makers") > 1 / (1 + _AS_MAKE))
+    makes = set(named.filter(pl.n_unique("offer").over("maker") > 1)["maker"])
+    rows = enumerate(zip(phrases, judged["repair"], judged["maker"], strict=True))
+    return {number: _without(phrase, make) for number, (phrase, repair, make) in rows if repair and make in makes}
 
 
 def _without(phrase: Phrase, name: str) -> Phrase:

@@ -7,6 +7,7 @@ early March. That is the least that both reports allow, so no click is ever coun
 
 from collections.abc import Sequence
 from itertools import combinations
+from typing import Any
 
 import polars as pl
 
@@ -99,7 +100,7 @@ def _keys(these: pl.DataFrame, those: pl.DataFrame) -> list[str]:
     return [key for key in _SAME_SEARCH if all(key in rows and rows[key].count() for rows in (these, those))]
 
 
-def many_twins(twins: pl.Expr, most: pl.Expr) -> pl.Expr:
+def many_twins(twins: int | pl.Expr, most: int | pl.Expr) -> Any:
     """Whether so many searches have the same figures in two reports, of the `most` that could, that it is no chance."""
     return (twins >= _LEAST_TWINS) & (twins >= _TWIN_SHARE * most)
 
@@ -120,7 +121,7 @@ def _overlap(report: Report, other: Report) -> bool:
     if "cost" in figures and these["cost"].sum() and those["cost"].sum():
         these, those = (table.filter(pl.col("cost") > 0) for table in (these, those))
     twins, most = these.join(those, keys + figures, "semi", nulls_equal=True).height, min(these.height, those.height)
-    overlap = twins == most or bool(pl.select(many_twins(pl.lit(twins), pl.lit(most))).item())
+    overlap = twins == most or bool(many_twins(twins, most))
     verdict = "many rows are the same, so they are taken to overlap" if overlap else "they differ, so they are added up"
     names = " and ".join(sorted((report.file, other.file)))
     dated = report.period and other.period

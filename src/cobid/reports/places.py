@@ -53,8 +53,7 @@ def link_places(reports: Sequence[Report]) -> None:
             report.tables[name] = rows.join(lookup, on=on, how="left", nulls_equal=True, maintain_order="left").drop(on)
             former += [(report, _former(lookup, column)) for column in IN_ACCOUNT if column in keys and column in known]
     for report, rows in former:
-        if rows.height:
-            report.tables["renames"] = pl.concat([report.tables.get("renames", rows.clear()), rows], how="diagonal")
+        report.add_renames(rows)
 
 
 def _former(lookup: pl.DataFrame, name: str) -> pl.DataFrame:

@@ -61,8 +61,7 @@ def _rename(reports: Sequence[Report], latest: Report, old: dict[str, str], new:
                 # In a table that has both names, the old one is another place's by now.
                 if old.keys() <= set(rows.columns) and rows.filter(**old | {name: new}).is_empty():
                     report.tables[table] = rows.with_columns(renamed)
-    record = pl.DataFrame([old | {name: new, "former": old[name]}])
-    latest.tables["renames"] = pl.concat([latest.tables.get("renames", record.clear()), record], how="diagonal")
+    latest.add_renames(pl.DataFrame([old | {name: new, "former": old[name]}]))
     note(
         f'The {name.replace("_", " ")} "{old[name]}" is taken to be "{new}" now, as they have the same clicks and cost.'
     )

@@ -36,6 +36,10 @@ class Report:
     def has_paid_searches(self) -> bool:
         return self.layout.paid and "searches" in self.tables and self.tables["searches"].height > 0
 
+    def add_renames(self, rows: pl.DataFrame) -> None:
+        if rows.height:
+            self.tables["renames"] = pl.concat([self.tables.get("renames", rows.clear()), rows], how="diagonal")
+
     def skip(self, reason: str, rows: int) -> None:
         if rows:
             self.skipped[reason] = self.skipped.get(reason, 0) + rows

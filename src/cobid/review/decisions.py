@@ -95,7 +95,8 @@ class Change:
             return
         self.pairs.append((before, decision))
         account, numbers = self._owner(row)
-        stale = [(_keys(account, kind, row), number) for number in numbers]
+        keys = _keys(account, kind, row)
+        stale = [(keys, number) for number in numbers]
         self._connection.executemany(f"DELETE FROM decisions WHERE {_ANY_KEY} AND account = ?", stale)
         if decision:
             insert(self._connection, numbers[0], decision)

@@ -53,10 +53,11 @@ class Wishes:
         wanted = col("converted") | col("bid_on") | col("spared")
         sure_rival = (kind == "rival") & (col("confidence") >= _SURE_RIVAL)
         sure_off = (kind == "off topic") & (col("confidence") * self.trust >= _SURE_OFF_TOPIC)
+        spared_exactly, spared = self._spared(tokens)
         rows = rows.with_columns(
             kept=is_kept,
-            spared=self._spared(tokens, "exact") | self._spared(tokens, "phrase"),
-            spared_exactly=self._spared(tokens, "exact"),
+            spared=spared,
+            spared_exactly=spared_exactly,
             name_key=self._name_keys(tokens, rows),
             coined=tokens.vocabulary["frequency"].gather(tokens.table["id"].gather(rows["first"])) == 0,
         )
@@ -138,13 +139,13 @@ class Wishes:
             table.filter((self._own["converted"] | self._own["bid_on"]).gather(table["row"]))["word"].unique().to_list()
         )
 
-    def _spared(self, tokens: Tokens, match_type: str) -> pl.Series:
-        """Whether an exact negative, or any other, would have blocked each text had the reviewer not turned it down."""
+    def _spared(self, tokens: Tokens) -> tuple[pl.Series, pl.Series]:
+        """Whether an exact negative that the reviewer turned down would have blocked each text, and if any would."""
         rejected = tokens.account.memory.decided.filter(kind="negative", verdict="rejected")
-        texts = rejected.filter(pl.col("match_type").eq_missing("exact") == (match_type == "exact"))["text"]
-        if match_type == "exact" or texts.is_empty():
-            return tokens.texts.is_in(texts.implode())
-        return (" " + tokens.texts + " ").str.contains_any((" " + texts + " ").to_list())
+        is_exact = rejected["match_type"].eq_missing("exact")
+        exactly = tokens.texts.is_in(rejected["text"].filter(is_exact).implode())
+        phrases = (" " + rejected["text"].filter(~is_exact) + " ").to_list()
+        return exactly, (exactly | (" " + tokens.texts + " ").str.contains_any(phrases)) if phrases else exactly
 
     def _conversions(self, chosen: pl.Expr) -> tuple[float, float]:
         """How many conversions these searches had, and how many the rate of all but the brand's would give them."""

@@ -22,11 +22,12 @@ def places_of(account: Account, texts: pl.Series, *, likely: bool = False) -> pl
     reading is far from the area. That is enough to pass over a new keyword, and not enough to block a search.
     """
     area, found = area_of(account), _readings(account, texts)
+    near = pl.col("id").is_in(area.possible.implode())
+    stated = pl.col("id").is_in(area.stated.implode())
     found = found.with_columns(
         inside=pl.col("id").is_in(area.inside.implode()),
         at_home=pl.col("country").is_in(area.countries),
-        possible=pl.col("id").is_in(area.possible.implode()).any().over(SPAN),
-        stated=pl.col("id").is_in(area.stated.implode()).any().over(SPAN),
+        possible=(near | stated.any().over(SPAN)) if likely else near.any().over(SPAN),
     )
     found = longest(found.filter(_is_meant(area)))
     found = found.filter(~pl.Series(mentions(found["words"], account.profile.brand, account.language)))
@@ -35,9 +36,7 @@ def places_of(account: Account, texts: pl.Series, *, likely: bool = False) -> pl
     # A small town elsewhere may share its name with a district nearby that the gazetteer lacks.
     well_known = pl.col("qualified") | ((pl.col("doubt") == CLEAR) & (pl.col("population") >= _CITY))
     as_a_place = pl.col("qualified") | pl.col("cued") | ((AT_AN_END | (pl.col("level") == "region")) & area.local)
-    outside = ~pl.col("possible") & well_known & as_a_place & area.closed
-    if likely:
-        outside = ~pl.col("id").is_in(area.possible.implode()) & ~pl.col("stated") & as_a_place & area.closed
+    outside = ~pl.col("possible") & (well_known | likely) & as_a_place & area.closed
     found = found.with_columns(served=pl.when("inside").then(True).when(outside).then(False))
     rank = pl.col("served").cast(pl.Int8).mul(2).fill_null(1)
     found = found.sort(rank, pl.col("level") == "town", "end", descending=True).unique("row", keep="first")
