@@ -43,8 +43,8 @@ class Adapted(nn.Module):
         super().__init__()
         self.parts = nn.ModuleList(Quantized(base, name) for name in names)
         self.bias = nn.Parameter(torch.cat([base[f"{name}.bias"] for name in names]))
-        self.rounded = self.frozen().bfloat16()  # which trains twice as fast
-        self.down = nn.Parameter(torch.randn(len(self.rounded), RANK) / len(self.rounded) ** 0.5)
+        self.base = self.frozen()
+        self.down = nn.Parameter(torch.randn(len(self.base), RANK) / len(self.base) ** 0.5)
         self.up = nn.Parameter(torch.zeros(RANK, len(self.bias)))
 
     def frozen(self):
@@ -52,7 +52,7 @@ class Adapted(nn.Module):
 
     def forward(self, x):
         if self.training:
-            return torch.addmm(torch.addmm(self.bias, x, self.rounded), x @ self.down, self.up)
+            return torch.addmm(torch.addmm(self.bias, x, self.base), x @ self.down, self.up)
         return x @ (self.frozen() + self.down.float() @ self.up.float()) + self.bias  # the sum is made once, on loading
 
 
@@ -100,9 +100,16 @@ class CrossEncoder(nn.Module):
         mask = torch.where(text[:, None] == text, 0.0, torch.where(text == 0, -1.0, -1e4))
         for layer in self.layers:
             x = layer(x, mask)
-        means = (members / members.sum(1, keepdim=True) @ x).float()
+        means = members / members.sum(1, keepdim=True) @ x
         cosine = functional.cosine_similarity(means[1:], means[:1])
-        return self.product(means[1:])[:, 0] + 8 * self.by_cosine * (cosine - 0.5), self.firm(x[words])[:, 0].float()
+        return self.product(means[1:])[:, 0] + 8 * self.by_cosine * (cosine - 0.5), self.firm(x[words])[:, 0]
+
+
+def load(network, path):
+    """Give it the trained weights of a file that `write` wrote, in which an input's name has a suffix."""
+    held = {tensor.name: tensor for tensor in onnx.load(path, load_external_data=False).graph.initializer}
+    for name, weights in network.named_parameters():
+        weights.data = torch.tensor(to_array(held.get(name) or held[f"{name}.1"])).float()
 
 
 def write(network, example, path):

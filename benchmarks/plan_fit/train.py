@@ -1,9 +1,9 @@
 """Train the cross-encoder by which `cobid plan` judges whether a phrase fits a business, and write its file.
 
-    python benchmarks/plan_fit/train.py LABELS.txt... [--epochs 2] [--output FILE.onnx]
+    python benchmarks/plan_fit/train.py LABELS.txt... [--epochs 2] [--rate 8e-4] [--start FILE] [--output FILE]
 
-trades.py describes the labels, and measure.py scores the result. Needs torch and onnx. An epoch over 150,000 pairs
-takes about ten minutes on one core that has bfloat16.
+trades.py describes the labels, and measure.py scores the result. `--start` goes on from a trained file. Needs torch
+and onnx. Two cores get through about 200 pairs a second.
 """
 
 import argparse
@@ -12,14 +12,14 @@ from collections import defaultdict
 from pathlib import Path
 
 import torch
-from network import CrossEncoder, write
+from network import CrossEncoder, load, write
 from swaps import swapped
 from torch.nn.functional import binary_cross_entropy_with_logits
 from trades import read
 
 from cobid.planning.cross_encoder import FILE, Reader
 
-BATCH, BATCHES_IN_A_STEP, RATE, WARM_UP = 26, 4, 6e-4, 60
+BATCH, BATCHES_IN_A_STEP, WARM_UP = 48, 2, 60
 
 
 def batches(trade, others, draw):
@@ -48,7 +48,7 @@ def varied(passage, rows, others, draw):
     return passage
 
 
-def trained(trades, epochs):
+def trained(trades, epochs, rate, start):
     draw, by_language = random.Random(0), defaultdict(list)
     torch.manual_seed(0)
     for trade in trades:
@@ -67,13 +67,14 @@ def trained(trades, epochs):
     readers = {language: Reader(some, language) for language, some in words.items()}
     example = readers[trades[0].language].inputs(trades[0].passages["A"], trades[0].phrases)
     network, steps = CrossEncoder(example["features"].shape[1]), len(work) // BATCHES_IN_A_STEP
-    optimiser = torch.optim.AdamW(network.parameters(), RATE, fused=True)
+    if start:
+        load(network, start)
+    optimiser = torch.optim.AdamW(network.parameters(), rate, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / WARM_UP, 1 - step / steps))
     losses = []
     for number, (language, passage, rows) in enumerate(work, 1):
         phrases, fits, firms = zip(*rows, strict=True)
-        with torch.autocast("cpu", torch.bfloat16):
-            odds = network(*map(torch.tensor, readers[language].inputs(passage, phrases).values()))
+        odds = network(*map(torch.tensor, readers[language].inputs(passage, phrases).values()))
         labels = (torch.tensor(some).float() for some in (fits, [named for firm in firms for named in firm]))
         loss = sum(map(binary_cross_entropy_with_logits, odds, labels))
         loss.backward()
@@ -92,7 +93,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("labels", nargs="+", type=Path)
     parser.add_argument("--epochs", type=int, default=2)
+    parser.add_argument("--rate", type=float, default=8e-4)
+    parser.add_argument("--start", type=Path)
     parser.add_argument("--output", type=Path, default=FILE)
     args = parser.parse_args()
     kept = [trade for path in args.labels for trade in read(path) if not trade.left_out]
-    write(*trained(kept, args.epochs), args.output)
+    write(*trained(kept, args.epochs, args.rate, args.start), args.output)
