@@ -13,6 +13,7 @@ from cobid.text.tokenise import words
 _DENYING = {
     "en": r"(?:we )?(?:(?:do|does|will) not|(?:don|doesn|won|can)['’]?t|cannot|never|no longer) (?:sell|do|carry|offer"
     r"|stock|repair|fix|service|handle|install|make|provide|supply|cover|teach|rent|work (?:on|with)|deal (?:in|with))"
+    r"|^nothing for|^we(?:['’]re not| are not| aren['’]?t) an?"
     r"|except(?: for)?|excluding|but not|(?:^|(?<=, )|(?<=but ))no(?= \w+(?: \w+)?(?:,| or | and no |[.!]?$))",
     "de": r"keine[nmrs]?|kein|außer|ausser",
     "nl": r"geen|behalve",
@@ -21,6 +22,8 @@ _DENYING = {
     "pt": r"não \w+mos|exceto",
     "it": r"non \w+iamo|tranne|eccetto",
 }
+# German may name the things first: `zäune machen wir nicht`. That is read as `keine zäune`.
+_DENIED_AFTER = re.compile(r"^([^.;:!?]+?) \w+n wir (?:leider )?nicht(?: an| mehr)?(?=[.!]?$)")
 _REACH = r" ((?:(?!\b(?:but|only|we|so|aber|nur|sondern|wir|maar|mais|pero|solo|mas|ma)\b| - )[^.;:!?()–—])+)"
 _BETWEEN = re.compile(r",|\b(?:or|nor|and|oder|und|of|en|ou|et|ni|o|y|e|nem|né)\b")
 _SAYS_NOTHING = {"no", "work", "jobs", "services", "products", "items"}  # `AC work` rules out `ac`
@@ -32,11 +35,12 @@ def without_denials(sentences: Mapping[str, float], language: Language) -> tuple
     if language.code not in _DENYING:
         return dict(sentences), []
     pattern = re.compile(rf"\b(?:{_DENYING[language.code]}){_REACH}")
-    rest = {left: weight for text, weight in sentences.items() if words(left := pattern.sub("", text))}
+    said = {_DENIED_AFTER.sub(r"keine \1", text): weight for text, weight in sentences.items()}
+    rest = {left: weight for text, weight in said.items() if words(left := pattern.sub("", text))}
     if not rest:  # `no contract phones` is all that is said, and so is the product
         return dict(sentences), []
     own = {language.stem(word) for text in rest for word in content_words(text, language)}
-    items = (item for text in sentences for found in pattern.findall(text) for item in _BETWEEN.split(found))
+    items = (item for text in said for found in pattern.findall(text) for item in _BETWEEN.split(found))
     things = (built[0][0] for item in items if (built := runs(item, language)) and len(built[0][0]) <= _LONGEST)
     telling = (tuple(w for w in thing if language.stem(w) not in own and w not in _SAYS_NOTHING) for thing in things)
     return rest, list(dict.fromkeys(filter(None, telling)))
