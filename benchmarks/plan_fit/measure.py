@@ -35,6 +35,6 @@ if __name__ == "__main__":
     for file, businesses in found.items():
         right, fit = np.vstack(businesses).T
         print(f"{file}: {len(businesses)} businesses, {len(right):,} pairs, of which {right.mean():.0%} fit")
-        for least in 0.4, 0.6, 0.75, 0.85:
+        for least in 0.4, 0.65, 0.8:
             kept = fit >= least
             print(f"  from a fit of {least}: {right[kept].mean():.0%} fit, {kept[right > 0].mean():.0%} of those kept")

@@ -178,9 +178,27 @@ def test_each_thing_that_is_sold_is_found(text, fitting, others):
 
 
 def test_a_word_from_elsewhere_on_the_page_does_not_make_a_wider_term_fit():
-    text = "We sell bathroom shelves and corner shelves. Wipe the wall, press, and wait overnight."
+    text = "We sell bathroom shelves and corner shelves."
     phrases = ["bathroom shelves", "corner shelves", "shelves", "wall shelves", "bathroom shelf"]
-    assert kept(phrases, text=text) - {"shelves"} == {"bathroom shelves", "corner shelves", "bathroom shelf"}
+    alone, with_more = (
+        dict(planned(phrases, text=text + more, left_out=True)[0].select("keyword", "fit").rows())
+        for more in ("", " Wipe the wall, press, and wait overnight.")
+    )
+    assert with_more["wall shelves"] == pytest.approx(alone["wall shelves"], abs=0.1)
+    assert with_more["wall shelves"] < with_more["bathroom shelf"] - 0.2
+
+
+def test_a_product_is_found_though_nobody_searches_in_the_descriptions_words():
+    phrases = ["tax return", "mens watches", "watch movies online"]
+    table, _ = planned(phrases, text="We sell wristwatches.", left_out=True)
+    fit = dict(table.select("keyword", "fit").rows())
+    assert fit["mens watches"] > 0.4 > max(fit["tax return"], fit["watch movies online"])
+
+
+def test_the_head_terms_of_an_installer_may_be_wider_than_its_description():
+    fitting = ["solar installers", "solar installation"]
+    others = ["solar eclipse", "rooftop bar", "solar installer salary"]
+    assert kept([*others, *fitting], text="We design and install rooftop solar for homeowners.") == set(fitting)
 
 
 def test_a_plural_has_the_fit_of_its_singular():

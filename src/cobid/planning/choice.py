@@ -137,7 +137,8 @@ def _fitting(
         fits=pl.col("fits") | branded,
         offer=pl.when(branded).then(pl.lit(", ".join(profile.brand).lower())).otherwise("offer"),
     )
-    close = pl.col("fits") | ((pl.col("fit") >= _NEAR) & (pl.col("intent") != "support"))
+    near = (pl.col("fit") >= _NEAR) | ~pl.col("lacks_key")
+    close = pl.col("fits") | (near & (pl.col("intent") != "support"))
     rows = _leave_out(rows, pl.col("offer").is_null(), pl.lit("it shares no word with what you offer"))
     rows = _leave_out(rows, unwanted.is_not_null(), unwanted, pl.when(close).then("intent_words"))
     # The right thing from another firm is left out later, with the others that name one.

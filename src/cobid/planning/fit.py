@@ -30,12 +30,13 @@ from cobid.text.tokenise import words
 WEIGHTS = Path(__file__).with_name("fit_weights.json")
 FIT: dict[str, Any] = {"fits": pl.Boolean, "fit": pl.Float64, "offer": pl.String, "stray": pl.String}
 _ALL_READ = 5_000  # a list of no more phrases was likely made for its subject, as a keyword tool's export is
-_SHARES = 0.6, 0.4  # of the word network and the cross-encoder
+_FOR_ITS_SUBJECT = 0.5  # so more of such a list fits, and this is added to the log odds
+_OF_A_KIND = 0.45  # the cosine between two words
+_SHARES = 0.4, 0.6  # of the word network and the cross-encoder
 _SURE = 0.03, 0.99  # neither model is believed beyond these chances
-_UNRELATED = 0.4  # stands for the word network's chance where a phrase has no word of an offer
 # The chance of fitting that a phrase needs. Phrase match on the head terms catches most of the long tail, so little is
 # lost by leaving out a rare phrase that is in doubt. Leaving out a head term loses much.
-_LONG_TAIL, _HEAD_TERM, _IN_DOUBT = 0.7, 0.6, 0.4
+_LONG_TAIL, _HEAD_TERM, _IN_DOUBT = 0.8, 0.65, 0.4
 _NEVER_KEPT = 0.35  # the most that a phrase gets if nothing in it says which product it wants
 _HEAD_TERMS = 20
 _DOUBTS = 0.06  # head terms in doubt, for each keyword that is surer
@@ -53,16 +54,19 @@ def fits(phrases: pl.DataFrame, built: list[Runs], business: Business, language:
 
     `stray` is a word that makes it another thing. `product` is the chance that it asks for the right thing, and
     `makers` that it asks for another firm's, whose name is `maker`. That counts against it unless it is `excused`.
-    `repair` is true where it asks a repairer to mend something.
+    `repair` is true where it asks a repairer to mend something, and `lacks_key` where it drops the offer's most telling
+    word.
     """
-    near = near_phrases(phrases, built, business, language, every=phrases.height <= _ALL_READ)
+    short = phrases.height <= _ALL_READ
+    near, head_start = near_phrases(phrases, built, business, language, every=short), _FOR_ITS_SUBJECT * short
     found = pl.DataFrame(schema=_JUDGED)
     if read := list(near.values()):
         comparison = Comparison([phrase.built for phrase in read], business, language)
         reading = Reading(read, business, language)
 
         def judged(some: list[Phrase]) -> pl.DataFrame:
-            return pl.concat(_judged(comparison, reading, some[a:b], language) for a, b in spans(len(some), _BATCH))
+            batches = (some[start:stop] for start, stop in spans(len(some), _BATCH))
+            return pl.concat(_judged(comparison, reading, batch, language, head_start) for batch in batches)
 
         found = judged(read)
         if plainer := without_makes(read, found):
@@ -77,7 +81,7 @@ def fits(phrases: pl.DataFrame, built: list[Runs], business: Business, language:
     # The model reads a plural a little differently from its singular, but a platform takes them for one search.
     fit = (pl.col("product") * (1 - pl.col("makers"))).mean().over("wording", "intent").fill_null(0)
     rows = rows.with_columns(fit=fit).with_columns(pl.col(pl.Boolean).fill_null(False))
-    told = "offer", "stray", "product", "makers", "maker", "repair"
+    told = "offer", "stray", "product", "makers", "maker", "repair", "lacks_key"
     return rows.select(kept(rows).alias("fits"), pl.col("fit").round(2), *told)
 
 
@@ -122,24 +126,29 @@ def unspoilt(model: Model, whole: pl.DataFrame, rows: pl.DataFrame) -> Array:
     return np.exp(-np.bincount(ids, np.logaddexp(0, odds), whole.height))
 
 
-def _agreed(by_words: Array, by_reading: Array, whole: pl.DataFrame) -> Array:
-    """One chance from the two models', given each phrase's features."""
+def _agreed(by_words: Array, by_reading: Array, whole: pl.DataFrame, head_start: float) -> Array:
+    """One chance from the two models', given each phrase's features. `head_start` is added to the log odds."""
     unrelated, lacks_key = whole["missing"] == 1, whole["lacks_key"] > 0
-    by_words = np.where(unrelated, _UNRELATED, by_words)
-    both: Array = expit(np.average(logit(np.clip([by_words, by_reading], *_SURE)), axis=0, weights=_SHARES))
-    # To the cross-encoder `english classes` is much like `spanish classes`, so there it may only speak against.
-    both = np.where(lacks_key & ~unrelated, np.minimum(both, by_words), both)
+    odds = np.average(logit(np.clip([by_words, by_reading], *_SURE)), axis=0, weights=_SHARES)
+    both: Array = expit(odds + head_start * (~lacks_key).to_numpy())
+    # To the cross-encoder `english classes` and `classes` are much like `spanish classes`, so there it may only speak
+    # against. It is trusted with `solar installers` for `rooftop solar`, where no word stands in for the one that is
+    # dropped, unless the user chose that word for a seed.
+    strict = (whole["like_swap"] >= _OF_A_KIND) | (whole["core_words"] == 1) | (whole["seed"] > 0)
+    both = np.where(lacks_key & strict & ~unrelated, np.minimum(both, by_words), both)
     # It does not see the other phrases, most of which may show that `z flip 6 case` is short for a phone case.
     both = np.where(whole["longer_ones_hold"] >= _MOST_HOLD, np.maximum(both, by_words), both)
     unclear = whole["vague"] + whole["names_no_product"] * (whole["strange_words"] == 0)
     return np.where(unclear, np.minimum(both, _NEVER_KEPT), both)
 
 
-def _judged(comparison: Comparison, reading: Reading, phrases: list[Phrase], language: Language) -> pl.DataFrame:
+def _judged(
+    comparison: Comparison, reading: Reading, phrases: list[Phrase], language: Language, head_start: float
+) -> pl.DataFrame:
     matches = comparison.matches(phrases)
     whole, rows = comparison.features(matches)
     by_reading, makers, maker = reading.of(matches)
-    product = _agreed(unspoilt(stored(WEIGHTS)["product"], whole, rows), by_reading, whole)
+    product = _agreed(unspoilt(stored(WEIGHTS)["product"], whole, rows), by_reading, whole, head_start)
     lacks_key = (whole["lacks_key"] > 0).to_list()
 
     def verdict(number: int, match: Match) -> tuple[object, ...]:

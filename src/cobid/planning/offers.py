@@ -135,6 +135,8 @@ def business_of(
     if not found and not offers:  # the product may follow a preposition after all: `light your yard with lanterns`
         loose = [one._replace(built=[(run, "") for run, _ in one.built]) for one in read.values()]
         found = [*_key_phrases(_candidates(loose, searched, language), whole, language)]
+    if not found and not offers:  # nobody may search in the description's words: `wristwatches`
+        found = [*_key_phrases(_candidates([*read.values()], [*said.values()], language), whole, language)]
     for offer in _without_makes(found, language):
         offers.setdefault(offer.words, offer)
     offered = {language.stem(word) for words in offers for word in words}

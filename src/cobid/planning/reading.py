@@ -18,7 +18,7 @@ from cobid.text import Language
 
 _GOES_WITH = 0.02  # the share of its phrases in which a name follows `for`, if the product is for it
 _SERVICES = re.compile(f"{MENDS.pattern}|servi[cçz]|kundendienst")
-_AS_MAKE = 30  # how many times likelier it is that a name is no rival's in a search for a repair
+_AS_MAKE = 120  # how many times likelier it is that a name is no rival's in a search for a repair
 
 
 class Reading:
