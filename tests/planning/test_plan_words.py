@@ -217,6 +217,8 @@ def test_a_place_does_not_reach_the_services_listed_after_it(sentence, expected)
         ("en", "We sell campers. We're not a campground.", ["campground"]),
         ("en", "We sell sofas. Pay nothing for delivery.", []),
         ("de", "Wir bauen Treppen. Tore und Zäune machen wir nicht.", ["tore", "zäune"]),
+        ("de", "Wir bauen Treppen, Zäune machen wir nicht.", ["zäune"]),
+        ("de", "Unsere Schlosserei baut Treppen, Zäune machen wir nicht.", ["zäune"]),
         ("de", "Treppen bauen wir nicht nur aus Stahl.", []),
         ("de", "Wir bauen Treppen, aber keine Zäune.", ["zäune"]),
         ("es", "Vendemos zapatos. No vendemos botas ni sandalias.", ["botas", "sandalias"]),

@@ -22,8 +22,11 @@ _DENYING = {
     "pt": r"não \w+mos|exceto",
     "it": r"non \w+iamo|tranne|eccetto",
 }
-# German may name the things first: `zäune machen wir nicht`. That is read as `keine zäune`.
-_DENIED_AFTER = re.compile(r"^([^.;:!?]+?) \w+n wir (?:leider )?nicht(?: an| mehr)?(?=[.!]?$)")
+# German may name the things first: `zäune machen wir nicht`. That is read as `keine zäune`. It reaches back
+# to a comma at most, as what comes before may be what is sold.
+_DENIED_AFTER = re.compile(
+    r"(?:^|(?<=, ))((?:(?!\bwir\b)[^.,;:!?])+?) \w+n wir (?:leider )?nicht(?: an| mehr)?(?=[.!]?$)"
+)
 _REACH = r" ((?:(?!\b(?:but|only|we|so|aber|nur|sondern|wir|maar|mais|pero|solo|mas|ma)\b| - )[^.;:!?()–—])+)"
 _BETWEEN = re.compile(r",|\b(?:or|nor|and|oder|und|of|en|ou|et|ni|o|y|e|nem|né)\b")
 _SAYS_NOTHING = {"no", "work", "jobs", "services", "products", "items"}  # `AC work` rules out `ac`
