@@ -31,7 +31,7 @@ WEIGHTS = Path(__file__).with_name("fit_weights.json")
 FIT: dict[str, Any] = {"fits": pl.Boolean, "fit": pl.Float64, "offer": pl.String, "stray": pl.String}
 _ALL_READ = 5_000  # a list of no more phrases was likely made for its subject, as a keyword tool's export is
 _FOR_ITS_SUBJECT = 0.5  # so more of such a list fits, and this is added to the log odds
-_OF_A_KIND = 0.45  # the cosine between two words
+_STANDS_IN = 0.45  # the cosine from which an added word takes the place of a dropped one
 _SHARES = 0.4, 0.6  # of the word network and the cross-encoder
 _SURE = 0.03, 0.99  # neither model is believed beyond these chances
 # The chance of fitting that a phrase needs. Phrase match on the head terms catches most of the long tail, so little is
@@ -134,7 +134,7 @@ def _agreed(by_words: Array, by_reading: Array, whole: pl.DataFrame, head_start:
     # To the cross-encoder `english classes` and `classes` are much like `spanish classes`, so there it may only speak
     # against. It is trusted with `solar installers` for `rooftop solar`, where no word stands in for the one that is
     # dropped, unless the user chose that word for a seed.
-    strict = (whole["like_swap"] >= _OF_A_KIND) | (whole["core_words"] == 1) | (whole["seed"] > 0)
+    strict = (whole["like_swap"] >= _STANDS_IN) | (whole["core_words"] == 1) | (whole["seed"] > 0)
     both = np.where(lacks_key & strict & ~unrelated, np.minimum(both, by_words), both)
     # It does not see the other phrases, most of which may show that `z flip 6 case` is short for a phone case.
     both = np.where(whole["longer_ones_hold"] >= _MOST_HOLD, np.maximum(both, by_words), both)
